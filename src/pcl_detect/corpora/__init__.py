@@ -1,0 +1,1 @@
+"""Reading, fetching and splitting labelled corpora."""

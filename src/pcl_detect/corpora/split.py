@@ -1,0 +1,82 @@
+"""Dividing a corpus into the rows that train, the rows that choose and the rows that report."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import train_test_split
+
+from pcl_detect.errors import PclError
+from pcl_detect.labels import PCL
+
+DEV_SHARE = 0.2
+FEWEST_PER_CLASS = 2
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Rows of one corpus. Their index is their position in it, and so in its features."""
+
+    train: pd.DataFrame
+    validation: pd.DataFrame
+    dev: pd.DataFrame
+
+    def positions(self) -> dict[str, list[int]]:
+        return {name: rows.index.tolist() for name, rows in vars(self).items()}
+
+    @classmethod
+    def at(cls, corpus: pd.DataFrame, positions: dict[str, list[int]]) -> Self:
+        return cls(**{name: corpus.loc[rows] for name, rows in positions.items()})
+
+
+def split_corpus(
+    corpus: pd.DataFrame, *, share: float, split_seed: int, ratio: float | None, seed: int
+) -> Parts:
+    """Carve the parts that the corpus does not name itself, then thin the training negatives.
+
+    Carving has its own seed, so that runs with another `seed` are judged on the same rows.
+    """
+    train, validation, dev = (
+        corpus[corpus["split"] == name] for name in ("train", "validation", "dev")
+    )
+    if dev.empty:
+        train, dev = _carve(train, DEV_SHARE, split_seed)
+    if validation.empty:
+        train, validation = _carve(train, share, split_seed)
+    parts = Parts(drop_negatives(train, ratio, seed), validation, dev)
+    for name, rows in vars(parts).items():
+        positives = int(rows[PCL].sum())
+        if min(positives, len(rows) - positives) < FEWEST_PER_CLASS:
+            raise _too_few(f"the {name} part", rows)
+    return parts
+
+
+def drop_negatives(rows: pd.DataFrame, ratio: float | None, seed: int) -> pd.DataFrame:
+    """Keep every positive and at most `ratio` negatives for each."""
+    if ratio is None:
+        return rows
+    negatives = np.random.default_rng(seed).permutation(rows.index[rows[PCL] == 0])
+    return rows[~rows.index.isin(negatives[round(ratio * rows[PCL].sum()) :])]
+
+
+def _carve(rows: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Set aside whole groups, in proportion from those with and those without a positive."""
+    has_positive = rows.groupby("group")[PCL].max()
+    try:
+        _, groups = train_test_split(
+            has_positive.index.to_numpy(), test_size=share, stratify=has_positive, random_state=seed
+        )
+    except ValueError as error:
+        raise _too_few("the training side", rows) from error
+    aside = rows["group"].isin(groups)
+    return rows[~aside], rows[aside]
+
+
+def _too_few(what: str, rows: pd.DataFrame) -> PclError:
+    positives = int(rows[PCL].sum())
+    return PclError(
+        f"Too few positives or negatives to split: {what} has {positives} positive and "
+        f"{len(rows) - positives} negative rows in {rows['group'].nunique()} groups. Train, "
+        f"validation and dev each need {FEWEST_PER_CLASS} of both: about 20 of each in all."
+    )

@@ -1,0 +1,29 @@
+"""The error that users see as one line instead of a traceback."""
+
+import errno
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class PclError(Exception):
+    """Something the user can put right. The message says what and how."""
+
+
+def first_line(error: BaseException) -> str:
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """End a command with a message and a non-zero status when the fault is not a bug."""
+    try:
+        yield
+    except PclError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        advice = ". Free some space and run it again" if error.errno == errno.ENOSPC else ""
+        sys.exit(f"error: {error}{advice}")
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Measures, their uncertainty, and plots."""

@@ -1,0 +1,1 @@
+"""What the models read: TF-IDF matrices, token ids and trunk states."""

@@ -1,0 +1,41 @@
+"""Whether the chosen encoders can do what their recipes ask of them."""
+
+from typing import Any
+
+from pcl_detect.errors import PclError
+from pcl_detect.params import RESTORE_ADVICE, Params, Transformer
+
+
+def check_encoders(params: Params) -> None:
+    for name in params.models:
+        if not isinstance(recipe := params.model[name], Transformer):
+            continue
+        # Torch takes seconds to import, which a run of classical models need not pay.
+        from pcl_detect.devices import pick_device
+        from pcl_detect.features.hub import load_config
+
+        pick_device(params.device)
+        config = load_config(recipe.encoder.name, recipe.encoder.revision)
+        if problem := _problem(recipe, config):
+            raise PclError(f"model.{name}.{problem}.\n{RESTORE_ADVICE}")
+
+
+def _problem(recipe: Transformer, config: Any) -> str | None:
+    from pcl_detect.features.layers import can_cut
+
+    encoder, depth = recipe.encoder, config.num_hidden_layers
+    if not can_cut(config) and (encoder.frozen_layers or recipe.trained_layers):
+        return (
+            f"encoder.frozen_layers: should be 0, with trained_layers null, for a "
+            f"{config.model_type} model. Only BERT, RoBERTa, DistilBERT and ALBERT can be cut"
+        )
+    if encoder.frozen_layers >= depth:
+        return f"encoder.frozen_layers: should be below the encoder's {depth} layers"
+    if (recipe.trained_layers or 0) > (left := depth - encoder.frozen_layers):
+        return f"trained_layers: should be null or at most {left}, the layers that are not frozen"
+    # RoBERTa and its relatives number their positions from 2.
+    reserved = 2 if "roberta" in config.model_type or config.model_type == "mpnet" else 0
+    positions = getattr(config, "max_position_embeddings", None)
+    if positions and encoder.max_tokens > positions - reserved:
+        return f"encoder.max_tokens: should be at most {positions - reserved} for this encoder"
+    return None

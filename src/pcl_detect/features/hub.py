@@ -1,0 +1,62 @@
+"""Loading Hugging Face models and tokenizers, by name or from a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from pcl_detect.errors import PclError, first_line
+
+# Dropped layers and new heads are intended here, and `load_model` refuses the rest itself.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        advice = (
+            ""
+            if Path(name).is_dir()
+            else f" To work offline, run `hf download {name} --local-dir FOLDER` on a machine "
+            "with a network, copy the folder here and set the model's encoder.name to it."
+        )
+        raise PclError(f"Cannot load the model {name} ({first_line(error)}).{advice}") from error
+
+
+def load_config(name: str, revision: str | None = None) -> Any:
+    with _loading(name):
+        return transformers.AutoConfig.from_pretrained(name, revision=revision)
+
+
+def load_tokenizer(name: str, revision: str | None = None) -> Any:
+    with _loading(name):
+        # Otherwise "[SEP]" in a user's text becomes a control token.
+        return transformers.AutoTokenizer.from_pretrained(
+            name, revision=revision, split_special_tokens=True
+        )
+
+
+def load_model(
+    auto_class: Any, name: str, revision: str | None, *, new: tuple[str, ...] = (), **options: Any
+) -> Any:
+    """Load in float32. Only weights with a word of `new` in their name may start at random."""
+    with _loading(name):
+        model, report = auto_class.from_pretrained(
+            name,
+            revision=revision,
+            dtype=torch.float32,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,
+            **options,
+        )
+    absent = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
+    if absent := sorted(key for key in absent if not any(word in key for word in new)):
+        raise PclError(f"The model {name} lacks {len(absent)} of its weights, such as {absent[0]}.")
+    return model

@@ -1,0 +1,43 @@
+"""Writing files so that they appear whole or not at all."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def whole(target: Path) -> Iterator[Path]:
+    """Yield a path at which to build a file or folder; it becomes `target` only on success."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+        draft = Path(scratch, target.name)
+        yield draft
+        if draft.is_file():
+            # Without this, a power cut can leave the new name on an empty file.
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+        elif target.is_dir():
+            shutil.rmtree(target)
+        draft.replace(target)
+
+
+@contextmanager
+def whole_folder(target: Path) -> Iterator[Path]:
+    with whole(target) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def write_json(path: Path, content: object) -> None:
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+    with whole(path) as draft:
+        draft.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))

@@ -1,0 +1,22 @@
+"""The labels, in the order of the shared task's flags."""
+
+from typing import Literal
+
+PCL = "pcl"
+CATEGORIES = (
+    "unbalanced_power_relations",
+    "shallow_solution",
+    "presupposition",
+    "authority_voice",
+    "metaphor",
+    "compassion",
+    "the_poorer_the_merrier",
+)
+LABELS = (PCL, *CATEGORIES)
+
+Task = Literal["both", "pcl", "categories"]
+TASK_LABELS: dict[Task, tuple[str, ...]] = {"both": LABELS, "pcl": (PCL,), "categories": CATEGORIES}
+
+
+def score_column(label: str) -> str:
+    return f"{label}_score"
