@@ -5,7 +5,7 @@ weighting: ens  # none, ins, isns or ens
 beta:
   pcl: 0.9997
   categories: 0.99
-ratio: 4  # training negatives per positive, or null for all
+ratio: null  # training negatives per positive, or null for all
 seed: 1
 validation:
   share: 0.15
@@ -19,6 +19,7 @@ corpus:
   source: dpm  # dpm (Don't Patronize Me!), sample or table
   path: sample/dpm  # what sample and table read
   encoding: utf-8
+  sheet: null
   columns:
     text: text
     label: label
@@ -38,7 +39,7 @@ model:
   svm:
     kind: svm
     encoder: null
-    c: 0.3
+    c: 0.1
   naive_bayes:
     kind: naive_bayes
     encoder: null
@@ -68,7 +69,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 3
+    epochs: 5
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
@@ -84,7 +85,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 3
+    epochs: 5
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
@@ -100,7 +101,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 3
+    epochs: 5
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
@@ -116,7 +117,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 3
+    epochs: 5
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001

@@ -30,6 +30,12 @@ def mark_checked(subject: str) -> None:
     (CHECKED / subject).write_bytes(f"{subject} ok\n".encode())
 
 
+def mark_unused(folder: Path) -> None:
+    """DVC has no conditional stages, so a model that needs no such features gets this instead."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "unused").write_bytes(b"This model does not use these features.\n")
+
+
 def run(stage: Callable[..., None]) -> None:
     """Call `stage` with the params and the command's arguments."""
     with exit_on_error():

@@ -1,12 +1,11 @@
 from pcl_detect.params import Params
-from stages.common import CHECKPOINTS, PAIRS, TRUNKS, run
+from stages.common import CHECKPOINTS, PAIRS, TRUNKS, mark_unused, run
 
 
 def encode(params: Params, name: str) -> None:
     encoder = params.model[name].encoder
     if not encoder or not encoder.frozen_layers:
-        (TRUNKS / name).mkdir(parents=True, exist_ok=True)
-        return
+        return mark_unused(TRUNKS / name)
 
     from pcl_detect.devices import pick_device, use_available_cores
     from pcl_detect.features.trunk import build_trunk

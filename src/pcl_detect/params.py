@@ -42,6 +42,7 @@ class Corpus(Section):
     source: Literal["dpm", "sample", "table"]
     path: str
     encoding: str = "utf-8"
+    sheet: str | None = None
     columns: Columns = Columns()
 
 

@@ -1,6 +1,7 @@
 """Dividing a corpus into the rows that train, the rows that choose and the rows that report."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from pcl_detect.errors import PclError
+from pcl_detect.files import read_json
 from pcl_detect.labels import PCL
 
 DEV_SHARE = 0.2
@@ -26,8 +28,9 @@ class Parts:
         return {name: rows.index.tolist() for name, rows in vars(self).items()}
 
     @classmethod
-    def at(cls, corpus: pd.DataFrame, positions: dict[str, list[int]]) -> Self:
-        return cls(**{name: corpus.loc[rows] for name, rows in positions.items()})
+    def load(cls, corpus_file: Path, positions_file: Path) -> Self:
+        corpus = pd.read_parquet(corpus_file)
+        return cls(**{name: corpus.loc[rows] for name, rows in read_json(positions_file).items()})
 
 
 def split_corpus(

@@ -1,0 +1,117 @@
+"""A model's scores on labelled rows: a few headline figures, and the details behind them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcl_detect.evaluation import measures
+from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
+from pcl_detect.evaluation.measures import Counts, Flags
+from pcl_detect.labels import PCL, score_column
+from pcl_detect.models.calibration import Calibration, Scores, decide
+
+Measure = Callable[[Counts], Counts]
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    rows: pd.DataFrame
+    logits: Scores
+    calibrations: dict[str, Calibration]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return decide(self.logits, self.calibrations).set_axis(self.rows.index)
+
+    @property
+    def categories(self) -> list[str]:
+        return [label for label in self.calibrations if label != PCL]
+
+    def label_measures(self, label: str) -> dict[str, Measure]:
+        gold, flagged, untuned = (table[:, 0] for table in self._flags([label]))
+        scores = self.predictions[score_column(label)].to_numpy()
+        return {
+            "f1": partial(measures.f1, gold, flagged),
+            "precision": partial(measures.precision, gold, flagged),
+            "recall": partial(measures.recall, gold, flagged),
+            "average_precision": partial(measures.average_precision, gold, scores),
+            "f1_untuned": partial(measures.f1, gold, untuned),
+        }
+
+    def headline_measures(self) -> dict[str, dict[str, Measure]]:
+        sections = {PCL: self.label_measures(PCL)} if PCL in self.calibrations else {}
+        if self.categories:
+            gold, flagged, untuned = self._flags(self.categories)
+            sections["categories"] = {
+                "macro_f1": partial(measures.macro_f1, gold, flagged),
+                "macro_f1_untuned": partial(measures.macro_f1, gold, untuned),
+            }
+        return sections
+
+    def headline(self) -> dict[str, dict[str, float]]:
+        return {name: self.values(section) for name, section in self.headline_measures().items()}
+
+    def for_choosing(self) -> dict[str, float]:
+        """F1 and average precision of PCL or, for a model without it, over the categories."""
+        labels = [PCL] if PCL in self.calibrations else self.categories
+        table = pd.DataFrame([self.values(self.label_measures(label)) for label in labels])
+        return {
+            name: round(float(table[name].mean()), DECIMALS) for name in ("f1", "average_precision")
+        }
+
+    def values(self, section: dict[str, Measure], only: Flags | None = None) -> dict[str, float]:
+        counts = np.ones(len(self.rows)) if only is None else only.astype(float)
+        return {name: round(float(measure(counts)), DECIMALS) for name, measure in section.items()}
+
+    def details(self, keywords: Sequence[str]) -> dict[str, Any]:
+        """`keywords` are the contexts that may be named; other contexts are corpus text."""
+        countries = sorted(set(self.rows["country"]) - {""})
+        return {
+            "rows": len(self.rows),
+            "intervals": {
+                name: {key: self._interval(measure) for key, measure in section.items()}
+                for name, section in self.headline_measures().items()
+            },
+            "labels": {label: self._label_details(label) for label in self.calibrations},
+            "keywords": {name: self._slice(self.rows["context"] == name) for name in keywords},
+            "countries": {name: self._slice(self.rows["country"] == name) for name in countries},
+        }
+
+    def _flags(self, labels: list[str]) -> tuple[Flags, Flags, Flags]:
+        """Gold, the tuned decision and the model's own decision: [rows, labels] each."""
+        columns = [list(self.calibrations).index(label) for label in labels]
+        gold, flagged = (table[labels].to_numpy(bool) for table in (self.rows, self.predictions))
+        return gold, flagged, self.logits[:, columns] > 0
+
+    def _interval(self, measure: Measure) -> list[float]:
+        return interval(resampled(measure, self.rows["group"]))
+
+    def _label_details(self, label: str) -> dict[str, Any]:
+        gold, flagged, _ = self._flags([label])
+        section = self.label_measures(label)
+        details: dict[str, Any] = self.values(section)
+        if label != PCL:
+            on_pcl_rows = self.values(section, only=self.rows[PCL].to_numpy(bool))
+            details["f1_on_pcl_rows"] = on_pcl_rows["f1"]
+        return details | {
+            "f1_interval": self._interval(section["f1"]),
+            "threshold": round(self.calibrations[label].threshold, DECIMALS),
+            # Rows are gold 0 and 1, columns predicted 0 and 1.
+            "confusion": np.bincount((2 * gold + flagged)[:, 0], minlength=4)
+            .reshape(2, 2)
+            .tolist(),
+        }
+
+    def _slice(self, chosen: "pd.Series[bool]") -> dict[str, float]:
+        only, is_pcl = chosen.to_numpy(), self.rows[PCL].to_numpy(bool)
+        figures: dict[str, float] = {"rows": int(only.sum()), "positives": int(is_pcl[only].sum())}
+        for section in self.headline_measures().values():
+            figures |= self.values(section, only)
+        if PCL in self.calibrations:
+            alarms = partial(measures.recall, ~is_pcl, self.predictions[PCL].to_numpy(bool))
+            figures |= self.values({"false_positive_rate": alarms}, only)
+        return figures

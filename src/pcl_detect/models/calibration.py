@@ -1,0 +1,81 @@
+"""From a model's raw scores to probabilities and decisions, fitted on validation rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from pcl_detect.labels import PCL, score_column
+
+Scores = NDArray[np.float64]
+
+FEWEST_POSITIVES = 10
+SCORE_DECIMALS = 6
+
+
+class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
+    slope: float
+    intercept: float
+    threshold: float
+
+
+def calibrate(
+    logits: Scores, validation: pd.DataFrame, labels: Sequence[str]
+) -> dict[str, Calibration]:
+    """A category with too few positives takes the fit of all categories pooled."""
+    gold = validation[list(labels)].to_numpy(bool)
+    categories = [column for column, label in enumerate(labels) if label != PCL]
+    fitted = {}
+    for column, label in enumerate(labels):
+        rare = label != PCL and gold[:, column].sum() < FEWEST_POSITIVES
+        columns = categories if rare else [column]
+        fitted[label] = _fit(logits[:, columns].ravel(), gold[:, columns].ravel())
+    return fitted
+
+
+def decide(logits: Scores, calibrations: dict[str, Calibration]) -> pd.DataFrame:
+    """The columns `<label>` and `<label>_score` for each label."""
+    columns: dict[str, NDArray[np.generic]] = {}
+    for (label, fit), raw in zip(calibrations.items(), logits.T, strict=True):
+        score = expit(fit.slope * raw + fit.intercept).round(SCORE_DECIMALS)
+        columns |= {label: (score >= fit.threshold).astype(np.int8), score_column(label): score}
+    return pd.DataFrame(columns)
+
+
+def _fit(logits: Scores, gold: NDArray[np.bool_]) -> Calibration:
+    slope, intercept = _platt(logits, gold)
+    scores = expit(slope * logits + intercept).round(SCORE_DECIMALS)
+    # Judged by the calibrated scores, not the labels: with few positives that is far steadier.
+    return Calibration(slope=slope, intercept=intercept, threshold=best_threshold(scores, scores))
+
+
+def _platt(logits: Scores, gold: NDArray[np.bool_]) -> tuple[float, float]:
+    # Platt's softened targets keep the slope finite when a few rows separate perfectly.
+    positives, negatives = gold.sum(), (~gold).sum()
+    targets = np.where(gold, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    spread = logits.std() or 1.0
+    design = np.stack([(logits - logits.mean()) / spread, np.ones_like(logits)], axis=1)
+
+    def loss_and_gradient(line: Scores) -> tuple[float, Scores]:
+        fitted = design @ line
+        loss = np.sum(np.logaddexp(0, fitted) - targets * fitted)
+        return loss, (expit(fitted) - targets) @ design
+
+    # A positive slope, so that calibration never changes the ranking.
+    bounds = [(0.01, None), (None, None)]
+    slope, intercept = minimize(loss_and_gradient, [1.0, 0.0], jac=True, bounds=bounds).x
+    return float(slope / spread), float(intercept - slope * logits.mean() / spread)
+
+
+def best_threshold(scores: Scores, truth: Scores) -> float:
+    """The cut with the highest F1, where `truth` is each row's label or its probability."""
+    levels, level_of = np.unique(-scores, return_inverse=True)
+    hits = np.bincount(level_of, truth).cumsum()
+    flagged = np.bincount(level_of).cumsum()
+    best = int(np.argmax(hits / (flagged + truth.sum())))
+    # Halfway to the next score, so that rounding cannot move a validation row across.
+    return float(-levels[best : best + 2].mean())

@@ -1,0 +1,69 @@
+"""Scoring text with models on TF-IDF features: one linear function or forest per label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+from scipy import sparse
+
+from pcl_detect.features.tfidf import Vocabulary, located_terms
+from pcl_detect.models.trees import Forest
+from pcl_detect.text import Span
+
+STRONGEST_TERMS = 5
+
+
+@dataclass(frozen=True)
+class Linear:
+    bias: NDArray[np.float64]
+    weights: NDArray[np.float64]
+
+    def __call__(self, matrix: sparse.csr_matrix) -> NDArray[np.float64]:
+        return np.asarray(matrix @ self.weights + self.bias)
+
+
+@dataclass(frozen=True)
+class ClassicalScorer:
+    vocabulary: Vocabulary
+    models: dict[str, Linear | Forest]
+
+    def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float64]:
+        return self.matrix_logits(self.vocabulary.matrix(texts, contexts))
+
+    def matrix_logits(self, matrix: sparse.csr_matrix) -> NDArray[np.float64]:
+        return np.stack([model(matrix) for model in self.models.values()], axis=1)
+
+    def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:
+        """The terms that raise the first label's score most. Trees have none to show."""
+        model = next(iter(self.models.values()))
+        if not isinstance(model, Linear):
+            return [[] for _ in texts]
+        pull = model.weights * self.vocabulary.idf
+        return [self._strongest(text, pull) for text in texts]
+
+    def _strongest(self, text: str, pull: NDArray[np.float64]) -> list[Span]:
+        columns = self.vocabulary.columns
+        terms = [
+            (pull[columns[term]], span)
+            for term, span in located_terms(text, self.vocabulary.settings)
+            if term in columns and any(map(str.isalpha, term))
+        ]
+        strongest = sorted(terms, reverse=True)[:STRONGEST_TERMS]
+        return [span for strength, span in strongest if strength > 0]
+
+    def save(self, folder: Path) -> None:
+        self.vocabulary.save(folder)
+        for label, model in self.models.items():
+            (folder / f"{label}.safetensors").write_bytes(save(vars(model)))
+
+    @classmethod
+    def load(cls, folder: Path, labels: Sequence[str]) -> Self:
+        models: dict[str, Linear | Forest] = {}
+        for label in labels:
+            arrays = load_file(folder / f"{label}.safetensors")
+            models[label] = Forest(**arrays) if "roots" in arrays else Linear(**arrays)
+        return cls(Vocabulary.load(folder), models)

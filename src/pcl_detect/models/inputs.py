@@ -1,0 +1,53 @@
+"""Running a network over tokenized paragraphs, from cached trunk states where there are any."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from tqdm import tqdm
+
+from pcl_detect.features.pairs import Pairs
+from pcl_detect.features.tokens import Indices, Tokens
+from pcl_detect.features.trunk import read_states
+from pcl_detect.models.network import Network
+
+
+@dataclass(frozen=True)
+class Inputs:
+    pairs: Pairs
+    trunk_folder: Path | None = None
+
+    @classmethod
+    def load(cls, pairs_folder: Path, trunk_folder: Path) -> "Inputs":
+        return cls(Pairs.load(pairs_folder), trunk_folder)
+
+    def batch(self, network: Network, windows: Indices) -> tuple[Tokens, Tensor | None]:
+        tokens = self.pairs.tokens
+        if not (self.trunk_folder and network.frozen_layers):
+            return tokens.take(windows), None
+        width = network.model.config.hidden_size
+        return tokens.take(windows), read_states(self.trunk_folder, tokens, windows, width)
+
+    def through(
+        self, network: Network, step: Callable[[Tokens, Tensor | None], Tensor], rows: Indices
+    ) -> Iterator[tuple[list[int], Tensor]]:
+        """Batches of these paragraphs' windows, each with what `step` makes of it."""
+        network.model.eval()
+        windows = self.pairs.windows(rows)
+        with tqdm(desc="Scoring", total=len(windows), unit="row", delay=10, leave=False) as bar:
+            for batch in self.pairs.tokens.batches(windows):
+                with torch.no_grad():
+                    result = step(*self.batch(network, batch))
+                yield batch, result.cpu()
+                bar.update(len(batch))
+
+    def logits(self, network: Network, rows: Indices) -> NDArray[np.float64]:
+        """[rows, labels]. A paragraph of several windows gets the highest score among them."""
+        highest = np.full((self.pairs.rows[-1] + 1, network.model.config.num_labels), -np.inf)
+        for windows, logits in self.through(network, network.logits, rows):
+            np.maximum.at(highest, self.pairs.rows[windows], logits.numpy())
+        return highest.take(rows, axis=0)

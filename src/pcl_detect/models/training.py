@@ -1,0 +1,128 @@
+"""The training loop: random batches with no padding, resumable at any step."""
+
+import math
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+from tqdm import tqdm
+
+from pcl_detect.devices import bfloat16_is_faster
+from pcl_detect.errors import PclError
+from pcl_detect.labels import PCL
+from pcl_detect.models.inputs import Inputs
+from pcl_detect.models.job import Job
+from pcl_detect.models.network import Network, is_head
+from pcl_detect.models.progress import Checkpoint
+from pcl_detect.params import Transformer
+
+# What the two annotators' combined grade, 0 to 4, says about the chance of PCL.
+SOFT_TARGETS = np.array([0.0, 0.25, 0.5, 0.75, 1.0])
+MAX_GRADIENT_NORM = 1.0
+
+
+def targets_of(job: Job, soft: bool) -> Tensor:
+    """[training rows, labels]"""
+    targets = job.train[job.labels].astype(np.float32)
+    if soft and PCL in job.labels and job.train["grade"].notna().all():
+        targets[PCL] = SOFT_TARGETS[job.train["grade"].to_numpy(np.intp)]
+    return torch.tensor(targets.to_numpy(np.float32))
+
+
+class Run:
+    """One training run of a network, in place. A long paragraph gives its first window."""
+
+    def __init__(self, network: Network, inputs: Inputs, job: Job, recipe: Transformer) -> None:
+        self.network, self.inputs, self.job, self.recipe = network, inputs, job, recipe
+        self.optimizer = _optimizer(network, recipe)
+        self.windows = inputs.pairs.first_windows(job.train.index.to_numpy())
+        self.batches = _batches(len(self.windows), recipe, job.seed)
+        self.targets = targets_of(job, recipe.soft_targets)
+        self.weights = torch.tensor(job.weights).float()
+
+    def step(self, step: int) -> float:
+        """Learn from this step's batch, and return its loss."""
+        model, steps = self.network.model.train(), len(self.batches)
+        # Dropout depends on the seed and the step alone, so a resumed run repeats an unbroken one.
+        torch.manual_seed(int(np.random.SeedSequence([self.job.seed, step]).generate_state(1)[0]))
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * _schedule(step, steps, self.recipe.warmup)
+        loss = self._loss(self.batches[step])
+        loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
+        if not math.isfinite((loss + norm).item()):
+            raise PclError(
+                f"The loss or its gradient turned NaN at step {step + 1} of {steps}. "
+                "Lower the model's learning_rate and head_learning_rate."
+            )
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return loss.item()
+
+    def _loss(self, batch: NDArray[np.int64]) -> Tensor:
+        network, device = self.network, self.network.model.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16_is_faster(device)):
+            logits = network.logits(*self.inputs.batch(network, self.windows[batch]))
+        return functional.binary_cross_entropy_with_logits(
+            logits.float(), self.targets[batch].to(device), self.weights[batch].to(device)
+        )
+
+
+def fit(
+    network: Network,
+    inputs: Inputs,
+    job: Job,
+    recipe: Transformer,
+    checkpoint: Checkpoint | None = None,
+) -> list[float]:
+    """Train to the end and return each step's loss."""
+    run = Run(network, inputs, job, recipe)
+    losses = checkpoint.restore(run.optimizer) if checkpoint else []
+    done, steps = len(losses), len(run.batches)
+    for step in tqdm(
+        range(done, steps),
+        "Training",
+        steps,
+        initial=done,
+        unit="step",
+        smoothing=0.02,
+        mininterval=2,
+    ):
+        losses.append(run.step(step))
+        if checkpoint:
+            checkpoint.save_if_due(run.optimizer, losses)
+    network.model.eval()
+    return losses
+
+
+def _batches(count: int, recipe: Transformer, seed: int) -> list[NDArray[np.int64]]:
+    random = np.random.default_rng(seed)
+    cuts = range(recipe.batch_size, count, recipe.batch_size)
+    return [
+        batch for _ in range(recipe.epochs) for batch in np.split(random.permutation(count), cuts)
+    ]
+
+
+def _schedule(step: int, steps: int, warmup: float) -> float:
+    """Linear warm-up, then linear decay towards zero."""
+    rising = int(warmup * steps)
+    return (step + 1) / rising if step < rising else (steps - step) / (steps - rising)
+
+
+def _optimizer(network: Network, recipe: Transformer) -> torch.optim.AdamW:
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, weight in network.model.named_parameters():
+        if weight.requires_grad:
+            rate = recipe.head_learning_rate if is_head(name) else recipe.learning_rate
+            # Biases and normalisation scales do not decay, as in transformers.Trainer.
+            decay = recipe.weight_decay if weight.ndim > 1 else 0.0
+            groups.setdefault((rate, decay), []).append(weight)
+    return torch.optim.AdamW(
+        [
+            {"params": weights, "peak_lr": rate, "weight_decay": decay}
+            for (rate, decay), weights in groups.items()
+        ],
+        fused=True,
+    )

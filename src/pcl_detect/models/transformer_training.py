@@ -1,0 +1,33 @@
+"""From a recipe and tokenized rows to a trained transformer with its highlighter."""
+
+import torch
+
+from pcl_detect.features.hub import load_tokenizer
+from pcl_detect.models.highlighter import fit_highlighter
+from pcl_detect.models.inputs import Inputs
+from pcl_detect.models.job import Job, Trained
+from pcl_detect.models.network import Network
+from pcl_detect.models.progress import Checkpoint
+from pcl_detect.models.training import fit
+from pcl_detect.models.transformer import InputSettings, TransformerScorer
+from pcl_detect.params import Transformer
+
+
+def train_transformer(
+    recipe: Transformer, job: Job, inputs: Inputs, device: torch.device, checkpoint: Checkpoint
+) -> Trained:
+    network = Network.pretrained(recipe, job.labels, job.seed)
+    network.model.to(device)
+    losses = fit(network, inputs, job, recipe, checkpoint)
+    encoder = recipe.encoder
+    scorer = TransformerScorer(
+        network,
+        load_tokenizer(encoder.name, encoder.revision),
+        InputSettings(
+            keyword=encoder.keyword and bool(job.train["context"].ne("").any()),
+            max_tokens=encoder.max_tokens,
+            frozen_layers=encoder.frozen_layers,
+        ),
+        fit_highlighter(network, inputs, job.train, job.validation, job.seed),
+    )
+    return Trained(scorer, inputs.logits(network, job.validation.index.to_numpy()), losses)

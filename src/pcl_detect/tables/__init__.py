@@ -1,0 +1,1 @@
+"""Streaming the tables that users bring, and writing them back."""

@@ -1,0 +1,122 @@
+"""Writing scored rows as they come: the input's cells as they were, then the predictions."""
+
+import csv
+import json
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pcl_detect.errors import PclError
+from pcl_detect.labels import CATEGORIES, PCL
+from pcl_detect.tables.table import Row, Table
+
+Scored = Iterable[tuple[list[Row], pd.DataFrame]]
+
+SEMEVAL_FILES = {"task1.txt": [PCL], "task2.txt": list(CATEGORIES)}
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d+)*|\.\d+)([eE][+-]?\d+)?%?")
+
+
+def write_csv(path: Path, table: Table, scored: Scored, separator: str = ",") -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        for chunk, (rows, predictions) in enumerate(scored):
+            if chunk == 0:
+                writer.writerow(map(_spreadsheet_safe, [*table.columns, *predictions.columns]))
+            writer.writerows(
+                [*(_spreadsheet_safe(_as_text(cell)) for cell in cells), *added]
+                for cells, added in zip(_cells(table, rows), _values(predictions), strict=True)
+            )
+
+
+def write_json_lines(path: Path, _: Table, scored: Scored) -> None:
+    # A lone surrogate cannot be UTF-8; its backslash form is also its JSON escape.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+        for rows, predictions in scored:
+            names = predictions.columns.tolist()
+            for row, added in zip(rows, _values(predictions), strict=True):
+                known = {name: None if cell != cell else cell for name, cell in row.items()}
+                file.write(_json(known | dict(zip(names, added, strict=True))) + "\n")
+
+
+def write_parquet(path: Path, table: Table, scored: Scored) -> None:
+    """Only Parquet declares its types, so every other format's columns are written as text."""
+    schema = table.schema or pa.schema((name, pa.string()) for name in table.columns)
+    with ExitStack() as stack:
+        writer = None
+        for rows, predictions in scored:
+            if table.schema is None:
+                rows = [
+                    dict(zip(table.columns, map(_as_text, cells), strict=True))
+                    for cells in _cells(table, rows)
+                ]
+            chunk = pa.Table.from_pylist(rows, schema)
+            for name, column in predictions.items():
+                chunk = chunk.append_column(name, pa.Array.from_pandas(column))
+            writer = writer or stack.enter_context(pq.ParquetWriter(path, chunk.schema))
+            writer.write_table(chunk)
+
+
+def write_semeval(folder: Path, _: Table, scored: Scored) -> None:
+    """The official format has no empty answer, so a row with no text is all zeros."""
+    folder.mkdir()
+    for _rows, predictions in scored:
+        for name, labels in SEMEVAL_FILES.items():
+            if set(labels) <= set(predictions.columns):
+                flags = predictions[labels].fillna(0)
+                flags.to_csv(
+                    folder / name, mode="a", header=False, index=False, lineterminator="\n"
+                )
+    answers = sorted(folder.iterdir())
+    with zipfile.ZipFile(folder / "submission.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in answers:
+            archive.write(path, path.name)
+
+
+WRITERS: dict[str, Callable[[Path, Table, Scored], None]] = {
+    "csv": write_csv,
+    "tsv": lambda path, table, scored: write_csv(path, table, scored, "\t"),
+    "jsonl": write_json_lines,
+    "parquet": write_parquet,
+    "semeval": write_semeval,
+}
+
+
+def _cells(table: Table, rows: list[Row]) -> Iterator[list[Any]]:
+    columns = set(table.columns)
+    for row in rows:
+        if late := row.keys() - columns:
+            raise PclError(
+                f"{table.name}: the key {min(late)!r} first appears too far down to get a "
+                "column. Write JSON Lines instead, or add the key to the first row."
+            )
+        yield [row.get(column) for column in table.columns]
+
+
+def _values(predictions: pd.DataFrame) -> list[list[Any]]:
+    rows = predictions.to_numpy(object).tolist()
+    return [[None if pd.isna(value) else value for value in row] for row in rows]
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _as_text(cell: object) -> str | None:
+    if isinstance(cell, bool | list | dict):
+        return _json(cell)
+    return None if cell is None else str(cell)
+
+
+def _spreadsheet_safe(text: str | None) -> str | None:
+    """An apostrophe in front keeps a spreadsheet from running the cell as a formula."""
+    if text and _FORMULA.match(text) and not _NUMBER.fullmatch(text.strip()):
+        return f"'{text}"
+    return text

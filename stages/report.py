@@ -1,0 +1,26 @@
+import pandas as pd
+
+from pcl_detect.corpora.split import Parts
+from pcl_detect.evaluation.report import draw_report
+from pcl_detect.evaluation.results import write_results
+from pcl_detect.files import read_json, whole_folder
+from pcl_detect.params import Params
+from stages.common import CORPUS, LOSSES, METRICS, PLOTS, SPLIT, run
+
+
+def report(_: Params, name: str) -> None:
+    with whole_folder(PLOTS / name) as folder:
+        curves = draw_report(
+            folder,
+            name,
+            dev=Parts.load(CORPUS, SPLIT).dev,
+            predictions=pd.read_csv(METRICS / "predictions" / f"{name}.csv"),
+            details=read_json(METRICS / "details" / f"{name}.json"),
+            losses=read_json(LOSSES / f"{name}.json"),
+        )
+    for curve, table in curves.items():
+        write_results(METRICS / "curves" / name / f"{curve}.csv", table)
+
+
+if __name__ == "__main__":
+    run(report)

@@ -1,0 +1,24 @@
+import pandas as pd
+
+from pcl_detect.corpora.split import split_corpus
+from pcl_detect.files import write_json
+from pcl_detect.labels import PCL
+from pcl_detect.params import Params
+from stages.common import CORPUS, SPLIT, run
+
+
+def split(params: Params) -> None:
+    parts = split_corpus(
+        pd.read_parquet(CORPUS),
+        share=params.validation.share,
+        split_seed=params.validation.seed,
+        ratio=params.ratio,
+        seed=params.seed,
+    )
+    for name, rows in vars(parts).items():
+        print(f"{name}: {len(rows)} rows, {rows[PCL].sum()} of them PCL")
+    write_json(SPLIT, parts.positions())
+
+
+if __name__ == "__main__":
+    run(split)

@@ -1,0 +1,12 @@
+from pcl_detect.evaluation import figures
+from pcl_detect.params import Params
+from stages.common import PLOTS, run
+
+
+def weight_curves(params: Params) -> None:
+    with figures.figure(PLOTS / "weight_curves.png", "Class weights before scaling") as canvas:
+        figures.weight_curves(canvas, params.beta)
+
+
+if __name__ == "__main__":
+    run(weight_curves)
