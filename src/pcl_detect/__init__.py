@@ -1,5 +1,19 @@
 """Detect patronizing and condescending language."""
 
+from typing import TYPE_CHECKING
+
 from pcl_detect.errors import PclError
 
-__all__ = ["PclError"]
+if TYPE_CHECKING:
+    from pcl_detect.detector import Detector
+
+__all__ = ["Detector", "PclError"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that `pcl --help` and the light stages do not wait for pandas.
+    if name == "Detector":
+        from pcl_detect.detector import Detector
+
+        return Detector
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

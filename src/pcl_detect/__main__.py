@@ -1,0 +1,3 @@
+from pcl_detect.cli import main
+
+main()

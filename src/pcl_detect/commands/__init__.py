@@ -1,0 +1,1 @@
+"""What each `pcl` command does. `pcl_detect.cli` only parses their arguments."""

@@ -1,0 +1,62 @@
+"""The text and keyword of each row of a user's table, a chunk at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from pcl_detect.errors import PclError
+from pcl_detect.tables.read import Source, open_table
+from pcl_detect.tables.table import Row, Table, cell_text
+
+# Rows and characters per chunk. A transformer takes seconds for what TF-IDF does in a blink.
+CHUNK_SIZES = {"classical": (2000, 1_000_000), "transformer": (128, 30_000)}
+
+
+@dataclass(frozen=True)
+class Chunk:
+    rows: list[Row]
+    texts: list[str]
+    keywords: list[str]
+
+
+@dataclass(frozen=True)
+class TextInput:
+    source: Source
+    text_column: str = "text"
+    # Without one, a column named `keyword` is used if there is any.
+    keyword_column: str | None = None
+    find_keywords: bool = True
+
+    def count_rows(self, stop_after: int | None = None) -> int | None:
+        """Reading a file through first finds its faults before any scoring. None for a pipe."""
+        if not self.source.path.is_file():
+            return None
+        with open_table(self.source, self.text_column) as table:
+            self._keyword_in(table)
+            count = 0
+            for _ in tqdm(table.rows, "Checking", unit="row", delay=2, leave=False):
+                if stop_after is not None and count > stop_after:
+                    break
+                count += 1
+        return count
+
+    def chunks(self, table: Table, kind: str) -> Iterator[Chunk]:
+        """There is always a chunk, if only an empty one, so that writers learn their columns."""
+        text, keyword = table.require(self.text_column), self._keyword_in(table)
+        most_rows, most_characters = CHUNK_SIZES[kind]
+        chunk, size = Chunk([], [], []), 0
+        for number, row in table.rows:
+            if isinstance(row.get(text), list | dict | bytes):
+                raise PclError(f"{table.name}, row {number}: {text} does not hold text.")
+            if len(chunk.rows) >= most_rows or size >= most_characters:
+                yield chunk
+                chunk, size = Chunk([], [], []), 0
+            chunk.rows.append(row)
+            chunk.texts.append(cell_text(row.get(text)))
+            chunk.keywords.append(cell_text(row.get(keyword)) if keyword else "")
+            size += len(chunk.texts[-1])
+        yield chunk
+
+    def _keyword_in(self, table: Table) -> str | None:
+        return table.require(self.keyword_column) if self.keyword_column else table.find("keyword")

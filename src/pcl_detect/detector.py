@@ -1,0 +1,113 @@
+"""A trained detector, pointed at anyone's text."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pcl_detect.errors import PclError
+from pcl_detect.features.keywords import KeywordFinder
+from pcl_detect.limits import LONGEST_TEXT
+from pcl_detect.models.calibration import decide
+from pcl_detect.models.store import Manifest, Scorer, load_manifest, load_scorer
+from pcl_detect.text import Span, normalise, origins
+
+Texts = str | Iterable[str | None]
+
+
+class Detector:
+    """`Detector.load("data/models/roberta").predict(["Some paragraph."])`"""
+
+    def __init__(self, manifest: Manifest, scorer: Scorer) -> None:
+        self.manifest = manifest
+        self._scorer = scorer
+        self._finder = KeywordFinder(manifest.keywords)
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> Self:
+        manifest = load_manifest(Path(folder))
+        return cls(manifest, load_scorer(Path(folder), manifest, device))
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.manifest.labels)
+
+    def predict(
+        self, texts: Texts, keywords: Texts | None = None, *, find_keywords: bool = True
+    ) -> pd.DataFrame:
+        """A row per text, with `<label>` (0 or 1) and `<label>_score`; both missing for no text.
+
+        A text with no keyword gets the first one that it mentions, unless `find_keywords` is
+        off. A Series of texts lends the result its index.
+        """
+        given = _strings(texts)
+        present, paragraphs, contexts = self._prepared(given, keywords, find_keywords)
+        logits = np.empty((0, len(self.labels)))
+        if present:
+            logits = self._scorer.logits(paragraphs, contexts)
+        scored = decide(logits, self.manifest.labels).astype(dict.fromkeys(self.labels, "Int8"))
+        every_row = scored.set_axis(present).reindex(range(len(given)))
+        return every_row.set_axis(texts.index) if isinstance(texts, pd.Series) else every_row
+
+    def highlight(
+        self, texts: Texts, keywords: Texts | None = None, *, find_keywords: bool = True
+    ) -> list[list[Span]]:
+        """For each text, the (start, end) of the phrases that would make it patronizing.
+
+        This says where, not whether: it is meant for texts that `predict` flags.
+        """
+        given = _strings(texts)
+        present, paragraphs, contexts = self._prepared(given, keywords, find_keywords)
+        found = self._scorer.highlights(paragraphs, contexts) if present else []
+        spans: list[list[Span]] = [[] for _ in given]
+        for row, normalised_spans in zip(present, found, strict=True):
+            source = origins(given[row])
+            spans[row] = _merged(
+                (source[start], source[end - 1] + 1) for start, end in normalised_spans
+            )
+        return spans
+
+    def _prepared(
+        self, texts: list[str], keywords: Texts | None, find_keywords: bool
+    ) -> tuple[list[int], list[str], list[str]]:
+        """The rows that have text, with their normalised text and keyword."""
+        if keywords is None or isinstance(keywords, str):
+            keywords = [keywords] * len(texts)
+        if len(given := _strings(keywords)) != len(texts):
+            raise PclError(f"There are {len(texts)} texts but {len(given)} keywords.")
+        present, paragraphs, contexts = [], [], []
+        for row, (text, keyword) in enumerate(zip(texts, given, strict=True)):
+            if paragraph := normalise(text):
+                context = keyword and self._finder.spelled_as_trained(normalise(keyword))
+                present.append(row)
+                paragraphs.append(paragraph)
+                contexts.append(context or (self._finder.find(paragraph) if find_keywords else ""))
+        return present, paragraphs, contexts
+
+
+def _strings(texts: Texts) -> list[str]:
+    if isinstance(texts, pd.DataFrame):
+        raise PclError("Pass one column of the DataFrame, such as table['text'].")
+    strings = []
+    for number, text in enumerate([texts] if isinstance(texts, str) else texts, start=1):
+        if not isinstance(text, str) and pd.isna(text) is not True:
+            raise PclError(f"Text {number} is of type {type(text).__name__}, not a string.")
+        strings.append(text if isinstance(text, str) else "")
+        if len(strings[-1]) > LONGEST_TEXT:
+            raise PclError(
+                f"Text {number} is longer than the limit of {LONGEST_TEXT:,} characters."
+            )
+    return strings
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, earlier_end = merged.pop()
+            end = max(end, earlier_end)
+        merged.append((start, end))
+    return merged
