@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+MODELS ?= svm,minilm
+
+# DVC runs the stages with the first `python` on PATH.
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+export DVC_NO_ANALYTICS := 1
+INSTALLED := $(VENV)/installed
+
+.PHONY: demo test repro bench lint fresh install
+
+demo: $(INSTALLED)
+	rm -rf demo
+	"$(BIN)/pcl" init demo --models "$(MODELS)"
+	cd demo && "$(BIN)/dvc" repro
+	@"$(BIN)/python" scripts/show_scores.py demo
+
+test: $(INSTALLED)
+	"$(BIN)/pytest"
+
+repro: $(INSTALLED)
+	"$(BIN)/dvc" repro
+	@"$(BIN)/python" scripts/show_scores.py .
+
+bench: $(INSTALLED)
+	"$(BIN)/dvc" repro prepare
+	"$(BIN)/python" -m benchmarks $(BENCH)
+
+lint: $(INSTALLED)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+fresh: $(INSTALLED)
+	"$(BIN)/python" scripts/check_fresh.py
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x "$(BIN)/python" || $(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install --constraint constraints.txt --editable ".[dask,dev]"
+	touch "$@"

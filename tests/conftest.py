@@ -1,0 +1,69 @@
+import os
+import sys
+from pathlib import Path
+
+# Before anything imports huggingface_hub or DVC: no test may reach past this machine.
+os.environ |= {"HF_HUB_OFFLINE": "1", "DVC_NO_ANALYTICS": "1"}
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ.pop("PCL_ACCEPT_TERMS", None)
+REAL_CORPORA = os.environ.pop("PCL_CORPORA", None)
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+from support.project import ROOT, Project  # noqa: E402
+from support.tiny import save_tiny_encoders, tiny_recipe  # noqa: E402
+
+from pcl_detect.corpora.dpm import read_dpm  # noqa: E402
+from pcl_detect.corpora.split import split_corpus  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_corpora():
+    if not REAL_CORPORA:
+        pytest.skip("PCL_CORPORA is not set")
+    return Path(REAL_CORPORA)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return read_dpm(ROOT / "sample/dpm")
+
+
+@pytest.fixture(scope="session")
+def parts(corpus):
+    return split_corpus(corpus, share=0.2, split_seed=0, ratio=None, seed=1)
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory, corpus):
+    """Folders of tiny random encoders, by family."""
+    return save_tiny_encoders(tmp_path_factory.mktemp("encoders"), corpus["text"].tolist())
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, encoders):
+    """A committed project after a real `dvc repro` on the sample. Tests change only copies."""
+    project = Project.create(tmp_path_factory.mktemp("trained") / "project")
+    recipe = tiny_recipe(encoders["roberta"]).model_dump()
+    project.set({"models": ["svm", "tiny"], "model.tiny": recipe, "device": "cpu"})
+    project.run("dvc", "repro")
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def project(trained, tmp_path):
+    return trained.copy(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def svm(trained):
+    return trained.root / "data/models/svm"
+
+
+@pytest.fixture(scope="session")
+def tiny(trained):
+    return trained.root / "data/models/tiny"

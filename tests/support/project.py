@@ -1,0 +1,75 @@
+"""A pipeline project in a temporary folder, driven through the real commands."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from pcl_detect.commands.init import init
+
+ROOT = Path(__file__).resolve().parents[2]
+GIT_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Test"), ("EMAIL", "test@example.org"))
+}
+
+
+@dataclass
+class Project:
+    root: Path
+
+    @classmethod
+    def create(cls, root):
+        init(root, ["svm"])
+        return cls(root)
+
+    def copy(self, root):
+        return Project(shutil.copytree(self.root, root))
+
+    def run(self, *command, fails=False, env=None, **options):
+        """The command's output and errors together."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.root,
+            env=os.environ | GIT_IDENTITY | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=400,
+            **options,
+        )
+        assert (done.returncode != 0) == fails, done.stdout
+        assert "Traceback" not in done.stdout, done.stdout
+        return done.stdout
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "-c", "commit.gpgsign=false", "commit", "--quiet", "--message", "Results")
+
+    def set(self, changes):
+        yaml = YAML()
+        params = yaml.load(self.root / "params.yaml")
+        for path, value in changes.items():
+            *sections, key = path.split(".")
+            section = params
+            for name in sections:
+                section = section[name]
+            section[key] = value
+        yaml.dump(params, self.root / "params.yaml")
+
+    def results(self):
+        files = sorted(path for path in (self.root / "metrics").rglob("*") if path.is_file())
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
+
+
+def stages_run(output):
+    """Every stage that DVC found stale, less the check of the user's copy, which always runs."""
+    return set(re.findall(r"(?:Running stage|Stage) '(\S+)'(?::| is cached)", output)) - {
+        "own_copy"
+    }

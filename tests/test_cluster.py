@@ -1,0 +1,61 @@
+"""`--scheduler` on a real cluster of two worker processes."""
+
+import os
+import signal
+import socket
+
+import pandas as pd
+import pytest
+from support.command import pcl
+
+from pcl_detect.commands import cluster, texts
+
+distributed = pytest.importorskip("distributed")
+
+
+def test_a_cluster_gives_the_local_output_even_when_a_worker_dies(
+    tmp_path, corpus, svm, monkeypatch
+):
+    monkeypatch.setitem(texts.CHUNK_SIZES, "classical", (40, 10**6))
+    pd.concat([corpus[["id", "text"]]] * 5).to_csv(source := tmp_path / "in.csv", index=False)
+
+    def predicted(*options):
+        assert pcl("predict", source, "--model", svm, "-o", tmp_path / "out.csv", *options) is None
+        return (tmp_path / "out.csv").read_bytes()
+
+    def loads():
+        from pcl_detect.commands.cluster import _load
+
+        return _load.cache_info().misses
+
+    local = predicted()
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as running,
+        distributed.Client(running) as client,
+    ):
+        assert predicted("--scheduler", running.scheduler_address) == local
+        assert list(client.run(loads).values()) == [1, 1]
+
+        oldest, results, victim = cluster._oldest, [], min(client.run(os.getpid).values())
+
+        def killing(*arguments):
+            results.append(oldest(*arguments))
+            if len(results) == 5:
+                os.kill(victim, signal.SIGKILL)
+            return results[-1]
+
+        monkeypatch.setattr(cluster, "_oldest", killing)
+        assert predicted("--scheduler", running.scheduler_address) == local
+        assert len(results) == 30
+
+
+def test_an_absent_scheduler_is_named(tmp_path, svm, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    (source := tmp_path / "in.txt").write_text("Some text.")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        message = pcl("predict", source, "--model", svm, "--scheduler", address)
+    assert f"No Dask scheduler answers at {address}" in message

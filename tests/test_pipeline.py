@@ -1,0 +1,161 @@
+"""The real DVC commands, on the sample."""
+
+import json
+import sys
+
+import pandas as pd
+import pytest
+from support.project import ROOT, Project, stages_run
+from support.tiny import tiny_recipe
+
+from pcl_detect import Detector
+from pcl_detect.corpora.schema import write_corpus
+from pcl_detect.labels import LABELS
+
+CHECK_FRESH = (sys.executable, ROOT / "scripts/check_fresh.py")
+TRAINING = {
+    f"{stage}@{name}" for stage in ("train", "evaluate", "report") for name in ("svm", "tiny")
+}
+
+
+def test_the_results_have_their_public_names(trained, parts):
+    results = trained.results()
+    assert list(pd.json_normalize(json.loads(results["metrics/tiny.json"]))) == [
+        *(
+            f"pcl.{name}"
+            for name in ("f1", "precision", "recall", "average_precision", "f1_untuned")
+        ),
+        *("categories.macro_f1", "categories.macro_f1_untuned"),
+        *("validation.f1", "validation.average_precision", "spans.f1"),
+    ]
+    predictions = pd.read_csv(trained.root / "metrics/predictions/svm.csv", dtype={"id": str})
+    assert list(predictions) == ["id", *(label + end for label in LABELS for end in ("", "_score"))]
+    assert predictions["id"].tolist() == parts.dev["id"].tolist()
+    # Chance is 0.3.
+    assert json.loads(results["metrics/svm.json"])["pcl"]["average_precision"] > 0.6
+    assert len(list((trained.root / "plots").rglob("*.png"))) == 12
+
+
+def test_a_second_run_does_nothing(project):
+    assert stages_run(project.run("dvc", "repro")) == set()
+    assert project.run("git", "status", "--porcelain") == ""
+
+
+def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_path):
+    output = project.run("dvc", "exp", "run", "-S", "weighting=isns")
+    assert stages_run(output) == {"check", *TRAINING}
+    table = project.run("dvc", "metrics", "diff", "--md")
+    assert "metrics/tiny.json" in table
+    assert "metrics/svm.json" in table
+    assert len(table.splitlines()) <= 23
+
+    project.commit()
+    project.run("git", "clone", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone")
+    assert "pcl.average_precision" in clone.run("dvc", "metrics", "diff", "HEAD~", "HEAD")
+    assert "index.html" in clone.run("dvc", "plots", "diff", "HEAD~", "HEAD")
+
+
+def test_beta_ratio_seed_and_rate_do_not_encode_again(project):
+    changes = ("beta.pcl=0.999", "ratio=2", "seed=2", "model.tiny.learning_rate=2e-5")
+    ran = stages_run(project.run("dvc", "exp", "run", *(f"-S{change}" for change in changes)))
+    assert ran >= TRAINING
+    assert not {stage for stage in ran if stage.startswith(("pairs", "encode"))}
+
+
+def test_a_bad_value_stops_before_any_metric_is_deleted(project):
+    before = project.results()
+    output = project.run("dvc", "exp", "run", "-S", "weighting=insn", fails=True)
+    assert "weighting: should be 'none', 'ins', 'isns' or 'ens', not 'insn'" in output
+    assert stages_run(output) == {"check"}
+    assert project.results() == before
+
+
+def test_queued_runs_use_their_own_code_and_another_list_of_models(project):
+    sweep = ("-S", "models=[naive_bayes]", "-S", "weighting=none,ins", "-S", "task=categories")
+    project.run("dvc", "exp", "run", "--queue", *sweep)
+    (project.root / "src/pcl_detect/models/weighting.py").write_text("raise SystemExit(1)\n")
+    # With this, the workspace's broken code is the installed one.
+    project.run("dvc", "exp", "run", "--run-all", env={"PYTHONPATH": str(project.root / "src")})
+    runs = json.loads(project.run("dvc", "exp", "show", "--json"))[1]["experiments"]
+    scores = [run["revs"][0]["data"]["metrics"]["metrics/naive_bayes.json"]["data"] for run in runs]
+    assert [list(each) for each in scores] == [["categories", "validation"]] * 2
+    assert scores[0] != scores[1]
+
+
+def test_the_freshness_check_needs_no_data(trained, tmp_path):
+    trained.run("git", "clone", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone")
+    assert "fresh" in clone.run(*CHECK_FRESH)
+
+    clone.set({"ratio": 1})
+    for name in ("src/pcl_detect/models/training.py", "metrics/svm.json"):
+        with (clone.root / name).open("a") as file:
+            file.write("\n")
+    problems = clone.run(*CHECK_FRESH, fails=True)
+    for stale in ("split: params.yaml", "train@tiny: src/", "evaluate@svm: metrics/svm.json"):
+        assert stale in problems
+
+
+def test_the_freshness_check_sees_a_half_finished_run(project):
+    project.set({"ratio": 1})
+    project.run("dvc", "repro", "split")
+    assert "train@svm: ran on an older data/split.json" in project.run(*CHECK_FRESH, fails=True)
+
+
+def retrained(project, part):
+    """Both detectors' files, after `part`'s text and labels were replaced."""
+    corpus = pd.read_parquet(project.root / "data/corpus.parquet")
+    rows = json.loads((project.root / "data/split.json").read_text())[part]
+    # Reversed words have as many characters, so the spans stay in bounds.
+    corpus.loc[rows, "text"] = corpus.loc[rows, "text"].str[::-1]
+    corpus.loc[rows, list(LABELS)] = 1 - corpus.loc[rows, list(LABELS)]
+    write_corpus(corpus, project.root / "data/corpus.parquet")
+    script = """
+from stages import common, encode, pairs, tfidf, train
+params = common.load_params(common.PARAMS)
+for name in params.models:
+    for stage in (tfidf.tfidf, pairs.pairs, encode.encode, train.train):
+        stage(params, name)
+"""
+    project.run(sys.executable, "-c", script)
+    return detector_files(project)
+
+
+def detector_files(project):
+    files = (project.root / "data/models").glob("*/*")
+    return {f"{path.parent.name}/{path.name}": path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize(
+    ("part", "may_change"),
+    [
+        ("dev", set()),
+        # Validation sets the calibrations and thresholds, the highlighter's among them.
+        ("validation", {"svm/detector.json", "tiny/detector.json", "tiny/highlighter.safetensors"}),
+    ],
+)
+def test_held_out_rows_reach_no_vocabulary_or_weight(project, trained, part, may_change):
+    before, after = detector_files(trained), retrained(project, part)
+    assert {name for name in before if before[name] != after[name]} == may_change
+
+
+def test_every_other_kind_of_model_trains_and_predicts(project, encoders):
+    names = ["naive_bayes", "decision_tree", "perceptron", "gradient_boosting", "other"]
+    recipe = tiny_recipe(encoders["electra"], 0, trained_layers=None, epochs=1).model_dump()
+    project.set({"models": names, "model.other": recipe, "model.gradient_boosting.trees": 20})
+    script = """
+from stages import common, encode, evaluate, pairs, tfidf, train
+params = common.load_params(common.PARAMS)
+for name in params.models:
+    for stage in (tfidf.tfidf, pairs.pairs, encode.encode, train.train, evaluate.evaluate):
+        stage(params, name)
+"""
+    project.run(sys.executable, "-c", script)
+    dev = pd.read_parquet(project.root / "data/corpus.parquet").query("split == 'dev'")
+    for name in names:
+        expected = pd.read_csv(project.root / f"metrics/predictions/{name}.csv").drop(columns="id")
+        actual = Detector.load(project.root / "data/models" / name).predict(
+            dev["text"], dev["context"]
+        )
+        assert abs(actual.to_numpy(float) - expected.to_numpy()).max() < 1e-3
