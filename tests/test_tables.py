@@ -51,6 +51,10 @@ def test_a_csv_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     assert read(saved(tmp_path, content)) == ROWS
 
 
+def test_a_comma_in_the_title_does_not_trim_cells(tmp_path):
+    assert read(saved(tmp_path, "Survey, March\n\nid,text\n1, indented\n")) == [["1", " indented"]]
+
+
 @given(
     st.lists(st.tuples(st.just("1"), st.text('ab ,;\t"\r\n\u00e9')).map(list)),
     st.sampled_from(",;\t|"),
@@ -109,6 +113,8 @@ def test_the_shared_task_files_need_no_header(name, rows):
     [
         ("a.csv", "id;body\n1;x\n", "no column 'text'. Its columns are 'id', 'body'"),
         ("a.csv", "", "It is empty"),
+        ("a.csv", "kind,body\ntext,Hello\n", "row 2, which could be the header or data"),
+        ("a.csv", "text\na\0b\n", "line 2 holds a NUL"),
         ("a.csv", "text\nfine\nWell, no\n", "row 3: a cell has no column"),
         ("a.csv", 'id,text\n1,"open\n2,next\n', 'row 2: a cell that starts with "'),
         ("a.csv", "text,text\na,b\n", "two columns named 'text'"),

@@ -76,7 +76,10 @@ def text_lines(source: Source, file: BinaryIO) -> Iterator[str]:
 
 def _read_text(source: Source, lines: Iterator[str], kind: str | None, wanted: str) -> Table:
     top = list(islice(lines, HEADER_SEARCH_ROWS))
-    kind, lines = kind or text_formats.guess_format(top, wanted), chain(top, lines)
+    lines = chain(top, lines)
+    if kind is None:
+        kind = text_formats.guess_format(top, wanted)
+        print(f"Reading {source.name} as {kind}; --input-format overrides that.", file=sys.stderr)
     if kind == "jsonl":
         return text_formats.read_json_lines(source.name, lines, wanted)
     if kind == "txt":

@@ -70,8 +70,11 @@ def missing_column(name: str, wanted: str, columns: Sequence[object]) -> Missing
 def header_place(rows: Sequence[Cells], wanted: str) -> int | None:
     """The first row that names the wanted column, passing over a title that is only that word."""
     places = [i for i, row in enumerate(rows) if any(same_name(cell, wanted) for cell in row)]
-    wide = [i for i in places if sum(not is_blank([cell]) for cell in rows[i]) > 1]
-    return next(iter(wide or places), None)
+    return next(iter([i for i in places if _filled(rows[i]) > 1] or places), None)
+
+
+def _filled(cells: Cells) -> int:
+    return sum(not is_blank([cell]) for cell in cells)
 
 
 def table_below_header(name: str, rows: Iterator[tuple[int, Cells]], wanted: str) -> Table:
@@ -80,6 +83,11 @@ def table_below_header(name: str, rows: Iterator[tuple[int, Cells]], wanted: str
     place = header_place([cells for _, cells in top], wanted)
     if place is None:
         raise missing_column(name, wanted, next((c for _, c in top if not is_blank(c)), []))
+    if place and _filled(top[place - 1][1]) >= _filled(top[place][1]) > 1:
+        raise MissingColumnError(
+            f"{name}: {wanted!r} first appears in row {top[place][0]}, which could be the header "
+            "or data. Remove the rows above the header, or name another column."
+        )
     header = [cell_text(cell) for cell in top[place][1]]
     below = top[place + 1 :]
     # Spreadsheets pad rows with empty cells, which make a column only where they hold something.

@@ -35,7 +35,9 @@ def checked_lines(name: str, file: TextIO) -> Iterator[str]:
                     f"{name}, line {number}: longer than the limit of {LONGEST_LINE:,} characters."
                 )
             if "\0" in line:
-                raise PclError(f"{name} is not {file.encoding} text. {advice}")
+                raise PclError(
+                    f"{name}, line {number} holds a NUL character, which text does not. {advice}"
+                )
             yield line.removeprefix("\ufeff") if number == 1 else line
     except UnicodeError as error:
         raise PclError(f"{name} is not {file.encoding} text. {advice}") from error
@@ -46,24 +48,30 @@ def guess_format(top: list[str], wanted: str) -> str:
     first = next((line.strip() for line in top if line.strip()), "")
     if re.match(r'\{\s*"', first):
         return "jsonl"
-    return "csv" if _SEMEVAL_ROW.match(first) or _separator(top, wanted, ",") else "txt"
+    return "csv" if _SEMEVAL_ROW.match(first) or _header(top, wanted, ",") else "txt"
 
 
 def read_delimited(name: str, lines: Iterator[str], wanted: str, usual: str) -> Table:
     top = list(islice(lines, HEADER_SEARCH_ROWS))
-    lines, separator = chain(top, lines), _separator(top, wanted, usual)
+    lines = chain(top, lines)
     first = next((i for i, line in enumerate(top) if _SEMEVAL_ROW.match(line)), None)
-    if separator is None and first is not None:
+    rows: Iterator[tuple[int, Cells]]
+    if header := _header(top, wanted, usual):
+        separator, line = header
+        # Typed files put a space after each separator, before a quote too.
+        spaced = 0 < line.count(separator) == line.count(separator + " ")
+        rows = _records(name, lines, separator, spaced)
+    elif first is not None:
         # The shared task's files have no header, and may open with a disclaimer.
-        header = list(_SEMEVAL_COLUMNS[: top[first].count("\t") + 1])
-        rows = chain([(0, header)], islice(_records(name, lines, "\t"), first, None))
-        return table_below_header(name, rows, wanted)
-    likeliest = max(usual + _SEPARATORS, key="".join(top[:1]).count)
-    return table_below_header(name, _records(name, lines, separator or likeliest), wanted)
+        columns = list(_SEMEVAL_COLUMNS[: top[first].count("\t") + 1])
+        rows = chain([(0, columns)], islice(_records(name, lines, "\t"), first, None))
+    else:
+        rows = _records(name, lines, max(usual + _SEPARATORS, key="".join(top[:1]).count))
+    return table_below_header(name, rows, wanted)
 
 
-def _separator(top: list[str], wanted: str, usual: str) -> str | None:
-    """The separator under which some line is a header with the wanted column."""
+def _header(top: list[str], wanted: str, usual: str) -> tuple[str, str] | None:
+    """The separator and the line that make the widest header with the wanted column."""
     widths = {}
     for separator in dict.fromkeys(usual + _SEPARATORS):
         rows = [
@@ -71,19 +79,15 @@ def _separator(top: list[str], wanted: str, usual: str) -> str | None:
             for line in top
         ]
         if (place := header_place(rows, wanted)) is not None:
-            widths[separator] = len(rows[place])
-    return max(widths, key=lambda separator: widths[separator], default=None)
+            widths[separator, top[place]] = len(rows[place])
+    return max(widths, key=widths.__getitem__, default=None)
 
 
-def _records(name: str, lines: Iterator[str], separator: str) -> Iterator[tuple[int, Cells]]:
-    top = list(islice(lines, HEADER_SEARCH_ROWS))
-    # Typed files put a space after each separator, before a quote too.
-    first = next((line for line in top if separator in line), "")
-    spaced = separator != "\t" and 0 < first.count(separator) == first.count(separator + " ")
+def _records(
+    name: str, lines: Iterator[str], separator: str, spaced: bool = False
+) -> Iterator[tuple[int, Cells]]:
     # Strict, or one stray quote would silently swallow the rows after it.
-    reader = csv.reader(
-        chain(top, lines), delimiter=separator, strict=True, skipinitialspace=spaced
-    )
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
     start = 1
     try:
         for cells in reader:
