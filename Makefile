@@ -17,7 +17,7 @@ demo: $(INSTALLED)
 	@"$(BIN)/python" scripts/show_scores.py demo
 
 test: $(INSTALLED)
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist worksteal
 
 repro: $(INSTALLED)
 	"$(BIN)/dvc" repro

@@ -6,7 +6,6 @@ stages:
     deps:
       - stages/check.py
       - src/pcl_detect/params.py
-      - src/pcl_detect/features/encoders.py
     params:
       - params.yaml:
     outs:
@@ -32,9 +31,24 @@ stages:
     outs:
       - data/raw
 
+  # After download, so that with no network the missing corpus is reported first.
+  check_encoders:
+    cmd: python -m stages.check_encoders
+    deps:
+      - data/raw
+      - stages/check_encoders.py
+      - src/pcl_detect/features/encoders.py
+    params:
+      - models
+      - model
+      - device
+    outs:
+      - data/checked/encoders
+
   prepare:
     cmd: python -m stages.prepare
     deps:
+      - data/checked/encoders
       - data/raw
       - ${corpus.path}
       - stages/prepare.py

@@ -1,14 +1,6 @@
-"""Refuse bad params before any other stage runs. Its output never changes."""
+"""Refuse bad params, by loading them, before any other stage runs. Its output never changes."""
 
-from pcl_detect.features.encoders import check_encoders
-from pcl_detect.params import Params
 from stages.common import mark_checked, run
 
-
-def check(params: Params) -> None:
-    check_encoders(params)
-    mark_checked("params")
-
-
 if __name__ == "__main__":
-    run(check)
+    run(lambda _: mark_checked("params"))

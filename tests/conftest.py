@@ -4,6 +4,8 @@ from pathlib import Path
 
 # Before anything imports huggingface_hub or DVC: no test may reach past this machine.
 os.environ |= {"HF_HUB_OFFLINE": "1", "DVC_NO_ANALYTICS": "1"}
+# Tiny models gain nothing from threads, and the tests run side by side.
+os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.pop("PCL_ACCEPT_TERMS", None)
 REAL_CORPORA = os.environ.pop("PCL_CORPORA", None)

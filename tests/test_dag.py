@@ -17,7 +17,7 @@ PLUMBING = {
 }
 # Modules that a stage imports for a type or a loader, while its inputs already reflect the rest.
 BORROWED = {
-    "check": {"features.layers"},
+    "check_encoders": {"features.layers"},
     "split": {"labels"},
     "tfidf": {"corpora.split", "text"},
     "train": {"corpora.split", "text"},

@@ -109,6 +109,20 @@ def test_an_own_copy_comes_first(server, tmp_path, monkeypatch, form):
     assert server.requests == 0
 
 
+def test_offline_the_missing_corpus_is_reported_before_the_missing_encoder(server, tmp_path):
+    server.script = ["404"] * 9
+    project = Project.create(tmp_path / "project")
+    project.set(
+        {
+            "models": ["roberta"],
+            "model.roberta.encoder.name": "nobody/no-model",
+            "corpus.source": "dpm",
+            "download.dpm": {"a.tsv": server.pins["a.tsv"].model_dump()},
+        }
+    )
+    assert "FOLDER/dpm/a.tsv" in project.run("dvc", "repro", fails=True)
+
+
 def test_a_copy_changed_after_a_run_stops_the_next_one(server, tmp_path):
     project = Project.create(tmp_path / "project")
     (folder := tmp_path / "copy/dpm").mkdir(parents=True)
