@@ -69,7 +69,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 5
+    epochs: 3
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
@@ -85,7 +85,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 5
+    epochs: 3
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
@@ -101,7 +101,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 5
+    epochs: 3
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
@@ -117,7 +117,7 @@ model:
       max_tokens: 256
     trained_layers: 1
     soft_targets: true
-    epochs: 5
+    epochs: 3
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
