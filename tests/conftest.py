@@ -8,7 +8,8 @@ os.environ |= {"HF_HUB_OFFLINE": "1", "DVC_NO_ANALYTICS": "1"}
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.pop("PCL_ACCEPT_TERMS", None)
-REAL_CORPORA = os.environ.pop("PCL_CORPORA", None)
+# Under another name, it reaches the parallel workers but no pipeline that a test runs.
+os.environ.setdefault("PCL_TEST_CORPORA", os.environ.pop("PCL_CORPORA", ""))
 
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
@@ -22,11 +23,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    # The longest tests start first, so that no worker is left to run them alone at the end.
+    items.sort(key=lambda item: item.path.name != "test_survival.py")
+
+
 @pytest.fixture(scope="session")
 def real_corpora():
-    if not REAL_CORPORA:
+    if not (folder := os.environ["PCL_TEST_CORPORA"]):
         pytest.skip("PCL_CORPORA is not set")
-    return Path(REAL_CORPORA)
+    return Path(folder)
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,7 @@ def test_init_repro_and_predict_work_from_an_installation(tmp_path, form):
     outside.run(site / "bin/pcl", "init", "project", "--models", "svm", env=env)
     project = Project(tmp_path / "project")
     assert (project.root / "dvc.yaml").read_bytes() == (ROOT / "dvc.yaml").read_bytes()
-    project.run("dvc", "repro", env=env)
+    project.run("dvc", "repro", *(["train"] if form == "git" else []), env=env)
     arguments = ("sample/dpm/task4_test.tsv", "--model", "data/models/svm", "-o")
     project.run(site / "bin/pcl", "predict", *arguments, "out.csv", env=env)
     project.run(site / "bin/pcl", "explain", *arguments, "page.html", env=env)

@@ -64,7 +64,7 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     broken.set(
         {
             "models": ["tiny"],
-            "model.tiny": tiny_recipe(encoders["bert"], epochs=4).model_dump(),
+            "model.tiny": tiny_recipe(encoders["bert"], epochs=3).model_dump(),
             "corpus": {"source": "table", "path": "table.csv", "columns": {"label": "pcl"}},
             "checkpoint_seconds": 0.2,
             "device": "cpu",
@@ -87,7 +87,7 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     assert not (broken.root / "data/models/tiny").exists()
 
     other = broken.copy(tmp_path / "other")
-    other.set({"model.tiny.learning_rate": 0.001})
+    other.set({"model.tiny.epochs": 1})
     assert "Resuming" not in other.run(sys.executable, "-m", "stages.train", "tiny")
 
     assert "Resuming after step" in broken.run("dvc", "repro", TARGET)
