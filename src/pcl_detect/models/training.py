@@ -41,6 +41,7 @@ class Run:
         self.batches = _batches(len(self.windows), recipe, job.seed)
         self.targets = targets_of(job, recipe.soft_targets)
         self.weights = torch.tensor(job.weights).float()
+        self._word_gradient = _lasting_word_gradient(network)
 
     def step(self, step: int) -> float:
         """Learn from this step's batch, and return its loss."""
@@ -50,6 +51,8 @@ class Run:
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak_lr"] * _schedule(step, steps, self.recipe.warmup)
         loss = self._loss(self.batches[step])
+        if self._word_gradient is not None:
+            model.get_input_embeddings().weight.grad = self._word_gradient.zero_()
         loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
         if not math.isfinite((loss + norm).item()):
@@ -95,6 +98,18 @@ def fit(
             checkpoint.save_if_due(run.optimizer, losses)
     network.model.eval()
     return losses
+
+
+def _lasting_word_gradient(network: Network) -> Tensor | None:
+    """A buffer into which each step adds only the rows of its own words.
+
+    The gradient is the same, but a CPU spends a twentieth of a step allocating it afresh.
+    """
+    if network.frozen_layers or not network.layers or network.model.device.type != "cpu":
+        return None
+    words = network.model.get_input_embeddings()
+    words.sparse = True
+    return torch.zeros_like(words.weight)
 
 
 def _batches(count: int, recipe: Transformer, seed: int) -> list[NDArray[np.int64]]:
