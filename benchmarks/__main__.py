@@ -1,0 +1,76 @@
+"""Run the named benchmarks, then rewrite results.json and docs/performance.md."""
+
+import platform
+import re
+import sys
+from pathlib import Path
+
+import torch
+import transformers
+from jinja2 import StrictUndefined, Template
+
+from benchmarks import growth, prediction, training, trunk, typed_text
+from benchmarks.common import Results
+from pcl_detect.devices import pick_device, use_available_cores
+from pcl_detect.errors import PclError, exit_on_error
+from pcl_detect.files import read_json, write_json
+
+RESULTS = Path("benchmarks/results.json")
+PAGE = Path("docs/performance.md")
+PAGE_TEMPLATE = Path("benchmarks/performance.md.jinja")
+
+USUAL = {
+    "training": training.measure,
+    "encoding": trunk.measure_encoding,
+    "sweep": trunk.measure_sweep,
+    "prediction": prediction.measure_speed,
+}
+ON_REQUEST = {
+    "growth": growth.measure,
+    "streaming": prediction.measure_streaming,
+    "typed_text": typed_text.measure,
+}
+METHOD = (
+    "Rows are drawn at random from the corpus. The two sides of a ratio get the same rows and take "
+    "turns in one process, step by step or round by round, so that a busy machine slows both alike."
+)
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+    device = pick_device()
+    accelerator = torch.cuda.get_device_name() if device.type == "cuda" else device.type
+    return (
+        f"{named[1] if named else platform.processor()} "
+        f"({torch.backends.cpu.get_cpu_capability()}), {torch.get_num_threads()} threads, "
+        f"device {accelerator}, torch {torch.__version__}, transformers {transformers.__version__}"
+    )
+
+
+def main(names: list[str]) -> None:
+    benchmarks = USUAL | ON_REQUEST
+    if unknown := set(names) - set(benchmarks):
+        raise PclError(f"{min(unknown)!r} is not one of {', '.join(benchmarks)}.")
+    use_available_cores()
+    results: Results = read_json(RESULTS)
+    for name in names:
+        print(f"Measuring {name}")
+        results |= {"method": METHOD} | benchmarks[name]()
+        results["hardware"][name] = hardware()
+        write_json(RESULTS, results)
+    if unmeasured := [name for name in benchmarks if name not in results["hardware"]]:
+        raise PclError(f"{PAGE} also needs the results of: {', '.join(unmeasured)}.")
+    machines: dict[str, list[str]] = {}
+    for name, machine in results["hardware"].items():
+        machines.setdefault(machine, []).append(name)
+    template = Template(
+        PAGE_TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True
+    )
+    PAGE.write_text(template.render(results, machines=machines) + "\n", "utf-8")
+    print(f"Wrote {RESULTS} and {PAGE}.")
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main(sys.argv[1:] or list(USUAL))

@@ -1,0 +1,74 @@
+"""What the benchmarks share: rows, recipes and clocks."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from pcl_detect.features.hub import load_tokenizer
+from pcl_detect.features.pairs import Pairs, tokenize_pairs
+from pcl_detect.labels import PCL
+from pcl_detect.models.job import Job
+from pcl_detect.params import Transformer, load_params
+from stages.common import CORPUS, PARAMS
+
+Results = dict[str, Any]
+
+
+def draw(count: int) -> pd.DataFrame:
+    """Random rows with text; a smaller draw is the start of a larger one."""
+    rows = pd.read_parquet(CORPUS).query("text != ''").sample(frac=1, random_state=0)
+    return rows.head(count).reset_index(drop=True)
+
+
+def recipe_named(name: str, frozen_layers: int | None = None, **changes: Any) -> Transformer:
+    recipe = load_params(PARAMS).model[name]
+    assert isinstance(recipe, Transformer)
+    if frozen_layers is not None:
+        changes["encoder"] = recipe.encoder.model_copy(update={"frozen_layers": frozen_layers})
+    return recipe.model_copy(update=changes)
+
+
+def pairs_of(rows: pd.DataFrame, recipe: Transformer) -> Pairs:
+    tokenizer = load_tokenizer(recipe.encoder.name, recipe.encoder.revision)
+    texts, keywords = rows["text"].tolist(), rows["context"].tolist()
+    return tokenize_pairs(tokenizer, texts, keywords, recipe.encoder.max_tokens)
+
+
+def binary_job(rows: pd.DataFrame) -> Job:
+    return Job(rows, rows, [PCL], np.ones((len(rows), 1)), seed=0)
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.seconds = 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        start = _now()
+        yield
+        self.seconds += _now() - start
+
+
+def _now() -> float:
+    if torch.accelerator.is_available():
+        torch.accelerator.synchronize()
+    return time.perf_counter()
+
+
+def measure_process(command: Sequence[str | Path], folder: Path) -> Results:
+    """Wall time and peak resident memory of a command."""
+    launcher = Path(__file__).with_name("peak_memory.py")
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, launcher, *command], cwd=folder, stdout=subprocess.PIPE, check=True
+    )
+    peak = int(done.stdout.split()[-1])
+    return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": round(peak / 1e6)}

@@ -1,0 +1,37 @@
+"""The encode and train stages on the corpus and on ten copies of it."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+from benchmarks.common import Results, measure_process, recipe_named
+from pcl_detect.commands.init import init
+from pcl_detect.corpora.schema import write_corpus
+from stages.common import CORPUS, PARAMS, TRUNKS
+
+
+def measure() -> Results:
+    return {"growth": {str(copies): _run(copies) for copies in (1, 10)}}
+
+
+def _run(copies: int) -> Results:
+    corpus = pd.read_parquet(CORPUS)
+    corpus = pd.concat([corpus.assign(group=corpus["group"] + f"-{n}") for n in range(copies)])
+    with tempfile.TemporaryDirectory() as scratch:
+        init(project := Path(scratch), ["minilm"])
+        params = YAML().load(project / PARAMS)
+        params["model"]["minilm"] = recipe_named("minilm", frozen_layers=1, epochs=1).model_dump()
+        YAML().dump(params, project / PARAMS)
+        write_corpus(corpus, project / CORPUS)
+
+        def stage(name: str, *arguments: str) -> Results:
+            return measure_process([sys.executable, "-m", f"stages.{name}", *arguments], project)
+
+        stage("split")
+        stage("pairs", "minilm")
+        results = {name: stage(name, "minilm") for name in ("encode", "train")}
+        stored = sum(path.stat().st_size for path in (project / TRUNKS / "minilm").iterdir())
+    return {"rows": len(corpus), "states_mb": round(stored / 1e6), **results}

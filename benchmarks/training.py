@@ -1,0 +1,107 @@
+"""Full fine-tuning of DistilBERT against transformers.Trainer."""
+
+import tempfile
+from contextlib import ExitStack
+from typing import Any
+
+import pandas as pd
+from transformers import DataCollatorWithPadding, Trainer, TrainerCallback, TrainingArguments
+from transformers.trainer_pt_utils import get_length_grouped_indices
+
+from benchmarks.common import Clock, Results, binary_job, draw, pairs_of, recipe_named
+from pcl_detect.devices import bfloat16_is_faster, pick_device
+from pcl_detect.features.hub import load_tokenizer
+from pcl_detect.labels import PCL
+from pcl_detect.models.inputs import Inputs
+from pcl_detect.models.network import Network
+from pcl_detect.models.training import Run
+from pcl_detect.params import Transformer
+
+# On a whole corpus Trainer sorts 50 batches at a time; with fewer rows it would pad more.
+GROUPED_BATCHES = 50
+ROWS = {"padded": 96, "dynamic": 256, "grouped": 16 * GROUPED_BATCHES}
+
+
+class GroupingTrainer(Trainer):
+    """Groups a few hundred rows as tightly as the stock sampler groups a whole corpus."""
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        lengths = [len(row["input_ids"]) for row in train_dataset]
+        return get_length_grouped_indices(lengths, self.args.train_batch_size, GROUPED_BATCHES)
+
+
+class TakingTurns(TrainerCallback):
+    """One step of ours after each of Trainer's, so that a busy machine slows both alike."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.ours, self.theirs = run, Clock(), Clock()
+        self._their_turn = ExitStack()
+
+    def on_epoch_begin(self, *_: Any, **__: Any) -> None:
+        self._their_turn.enter_context(self.theirs.running())
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._their_turn.close()
+        with self.ours.running():
+            self.run.step(state.global_step - 1)
+        if state.global_step < state.max_steps:
+            self._their_turn.enter_context(self.theirs.running())
+
+
+def measure() -> Results:
+    recipe = recipe_named(
+        "distilbert",
+        frozen_layers=0,
+        trained_layers=None,
+        soft_targets=False,
+        epochs=1,
+        batch_size=16,
+        learning_rate=2e-5,
+        head_learning_rate=2e-5,
+    )
+    _race("dynamic", draw(16), recipe)  # Warms up both.
+    results: Results = {"training": {}}
+    for name, count in ROWS.items():
+        turns = _race(name, draw(count), recipe)
+        results[f"train_vs_{name}"] = round(turns.theirs.seconds / turns.ours.seconds, 2)
+        results["training"][name] = {
+            "rows": count,
+            "our_rows_per_second": round(count / turns.ours.seconds, 2),
+            "their_rows_per_second": round(count / turns.theirs.seconds, 2),
+        }
+    return results
+
+
+def _race(name: str, rows: pd.DataFrame, recipe: Transformer) -> TakingTurns:
+    device, encoder = pick_device(), recipe.encoder
+    ours, theirs = (Network.pretrained(recipe, [PCL], seed=0) for _ in range(2))
+    ours.model.to(device)
+    inputs = Inputs(pairs_of(rows, recipe))
+    run = Run(ours, inputs, binary_job(rows), recipe)
+    dataset = [
+        {"input_ids": inputs.pairs.tokens.take([window]).ids.tolist(), "labels": target.tolist()}
+        for window, target in zip(run.windows, run.targets, strict=True)
+    ]
+    collator = DataCollatorWithPadding(
+        load_tokenizer(encoder.name, encoder.revision),
+        padding="max_length" if name == "padded" else "longest",
+        max_length=256 if name == "padded" else None,
+    )
+    turns = TakingTurns(run)
+    with tempfile.TemporaryDirectory() as scratch:
+        arguments = TrainingArguments(
+            scratch,
+            per_device_train_batch_size=recipe.batch_size,
+            num_train_epochs=1,
+            learning_rate=recipe.learning_rate,
+            weight_decay=recipe.weight_decay,
+            bf16=bfloat16_is_faster(device),
+            dataloader_pin_memory=device.type == "cuda",
+            save_strategy="no",
+            logging_strategy="no",
+            report_to="none",
+            disable_tqdm=False,
+        )
+        trainer = GroupingTrainer if name == "grouped" else Trainer
+        trainer(theirs.model, arguments, collator, dataset, callbacks=[turns]).train()
+    return turns
