@@ -11,13 +11,13 @@ os.environ.pop("PCL_ACCEPT_TERMS", None)
 # Under another name, it reaches the parallel workers but no pipeline that a test runs.
 os.environ.setdefault("PCL_TEST_CORPORA", os.environ.pop("PCL_CORPORA", ""))
 
-import pytest  # noqa: E402
-from hypothesis import settings  # noqa: E402
-from support.project import ROOT, Project  # noqa: E402
-from support.tiny import save_tiny_encoders, tiny_recipe  # noqa: E402
+import pytest
+from hypothesis import settings
+from support.project import ROOT, Project
+from support.tiny import save_tiny_encoders, tiny_recipe
 
-from pcl_detect.corpora.dpm import read_dpm  # noqa: E402
-from pcl_detect.corpora.split import split_corpus  # noqa: E402
+from pcl_detect.corpora.dpm import read_dpm
+from pcl_detect.corpora.split import split_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
