@@ -74,6 +74,7 @@ model:
     learning_rate: 0.0002
     head_learning_rate: 0.001
     warmup: 0.1
+    schedule: linear
     weight_decay: 0.01
   bert:
     kind: transformer
@@ -90,6 +91,7 @@ model:
     learning_rate: 0.0002
     head_learning_rate: 0.001
     warmup: 0.1
+    schedule: linear
     weight_decay: 0.01
   distilbert:
     kind: transformer
@@ -106,6 +108,7 @@ model:
     learning_rate: 0.0002
     head_learning_rate: 0.001
     warmup: 0.1
+    schedule: linear
     weight_decay: 0.01
   albert:
     kind: transformer
@@ -122,6 +125,7 @@ model:
     learning_rate: 0.0002
     head_learning_rate: 0.001
     warmup: 0.1
+    schedule: linear
     weight_decay: 0.01
   # The small encoder of `make demo`.
   minilm:
@@ -139,6 +143,7 @@ model:
     learning_rate: 0.0002
     head_learning_rate: 0.001
     warmup: 0.1
+    schedule: linear
     weight_decay: 0.01
 
 # sha256 checks a download. rows_sha256 checks your own copy, whatever its disclaimer or line ends.

@@ -6,7 +6,7 @@ import pytest
 import torch
 from support.project import ROOT
 from support.tiny import inputs_for, tiny_recipe
-from transformers import get_linear_schedule_with_warmup
+from transformers import get_scheduler
 
 from pcl_detect import devices
 from pcl_detect.errors import PclError
@@ -36,10 +36,10 @@ def fit(recipe, job, corpus):
     return losses, inputs.logits(network, job.train.index.to_numpy())
 
 
-def test_full_fine_tuning_takes_the_same_steps_as_the_stock_model(encoders, corpus, job):
-    recipe = tiny_recipe(
-        encoders["albert"], 0, trained_layers=None, epochs=4, batch_size=99, warmup=0
-    )
+@pytest.mark.parametrize("shape", ["linear", "constant"])
+def test_full_fine_tuning_takes_the_same_steps_as_the_stock_model(encoders, corpus, job, shape):
+    settings = {"epochs": 4, "batch_size": 99, "warmup": 0, "schedule": shape}
+    recipe = tiny_recipe(encoders["albert"], 0, trained_layers=None, **settings)
     rows = job.train[job.train["text"].str.len() < 130]
     job = replace(job, train=rows, weights=np.ones((len(rows), len(LABELS))))
     network = Network.pretrained(recipe, LABELS, 0)
@@ -53,7 +53,7 @@ def test_full_fine_tuning_takes_the_same_steps_as_the_stock_model(encoders, corp
     batch = tokenizer(list(rows["context"]), list(rows["text"]), padding=True, return_tensors="pt")
     groups = [{"params": [w], "weight_decay": 0.01 * (w.ndim > 1)} for w in stock.parameters()]
     optimizer = torch.optim.AdamW(groups, recipe.learning_rate)
-    schedule = get_linear_schedule_with_warmup(optimizer, 0, 4)
+    schedule = get_scheduler(shape, optimizer, 0, 4)
     for ours in losses:
         loss = stock(**batch, labels=targets).loss
         assert ours == pytest.approx(loss.item(), abs=1e-4)

@@ -11,6 +11,7 @@ from pcl_detect.errors import PclError
 from pcl_detect.labels import Task
 
 Weighting = Literal["none", "ins", "isns", "ens"]
+Schedule = Literal["linear", "constant"]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -116,6 +117,7 @@ class Transformer(Section):
     learning_rate: Positive
     head_learning_rate: Positive
     warmup: Fraction = 0.1
+    schedule: Schedule = "linear"
     weight_decay: Fraction = 0.01
 
 

@@ -49,7 +49,7 @@ class Run:
         # Dropout depends on the seed and the step alone, so a resumed run repeats an unbroken one.
         torch.manual_seed(int(np.random.SeedSequence([self.job.seed, step]).generate_state(1)[0]))
         for group in self.optimizer.param_groups:
-            group["lr"] = group["peak_lr"] * _schedule(step, steps, self.recipe.warmup)
+            group["lr"] = group["peak_lr"] * _schedule(step, steps, self.recipe)
         loss = self._loss(self.batches[step])
         if self._word_gradient is not None:
             model.get_input_embeddings().weight.grad = self._word_gradient.zero_()
@@ -120,10 +120,12 @@ def _batches(count: int, recipe: Transformer, seed: int) -> list[NDArray[np.int6
     ]
 
 
-def _schedule(step: int, steps: int, warmup: float) -> float:
-    """Linear warm-up, then linear decay towards zero."""
-    rising = int(warmup * steps)
-    return (step + 1) / rising if step < rising else (steps - step) / (steps - rising)
+def _schedule(step: int, steps: int, recipe: Transformer) -> float:
+    """The share of the peak rate: a linear warm-up, then constant or falling towards zero."""
+    rising = int(recipe.warmup * steps)
+    if step < rising:
+        return (step + 1) / rising
+    return 1.0 if recipe.schedule == "constant" else (steps - step) / (steps - rising)
 
 
 def _optimizer(network: Network, recipe: Transformer) -> torch.optim.AdamW:

@@ -3,6 +3,7 @@
 import torch
 
 from pcl_detect.features.hub import load_tokenizer
+from pcl_detect.features.pairs import contexts_of
 from pcl_detect.models.highlighter import fit_highlighter
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job, Trained
@@ -24,7 +25,7 @@ def train_transformer(
         network,
         load_tokenizer(encoder.name, encoder.revision),
         InputSettings(
-            keyword=encoder.keyword and bool(job.train["context"].ne("").any()),
+            keyword=contexts_of(job.train, encoder.keyword) is not None,
             max_tokens=encoder.max_tokens,
             frozen_layers=encoder.frozen_layers,
         ),
