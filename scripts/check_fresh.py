@@ -31,7 +31,8 @@ def changed_upstream(stages: dict[str, Any]) -> Iterator[str]:
 
 
 def main() -> None:
-    status = subprocess.check_output([sys.executable, "-m", "dvc", "status", "--json"])
+    # The studies take hours, so their results carry a hash instead of having to be fresh.
+    status = subprocess.check_output([sys.executable, "-m", "dvc", "status", "--json", "dvc.yaml"])
     stages = YAML(typ="safe").load(Path("dvc.lock"))["stages"]
     # The lock keeps the entries of models that were dropped from `models`.
     models = ["", *YAML(typ="safe").load(Path("params.yaml"))["models"]]

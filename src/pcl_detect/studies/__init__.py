@@ -1,0 +1,1 @@
+"""The long studies: grids of cells that are trained, scored and compared."""

@@ -1,0 +1,1 @@
+"""Token ids and trunks of Don't Patronize Me! that only the studies need."""
