@@ -1,19 +1,25 @@
 """dvc.yaml must list the code behind each stage, or stale results would look fresh."""
 
 import ast
+import re
 
 import pytest
+from dvc.repo import Repo
+from dvc.repo.reproduce import plan_repro
 from ruamel.yaml import YAML
 from support.project import ROOT
 
+PACKAGE = ROOT / "src/pcl_detect"
 STAGES = {
-    name: stage.get("do", stage)
-    for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
+    (name if file.parent == ROOT else f"{file.parent.name}:{name}"): stage.get("do", stage)
+    for file in (ROOT / "dvc.yaml", *sorted(ROOT.glob("studies/*/dvc.yaml")))
+    for name, stage in YAML(typ="safe").load(file)["stages"].items()
 }
 # Code that validates, picks a device or moves bytes can stop a stage, but not change its result.
 PLUMBING = {
     *("params", "errors", "files", "devices", "checkpoints", "limits"),
     *("features.hub", "corpora.download", "corpora.own_copy"),
+    *("studies.remembered", "studies.semeval.settings"),
 }
 # Modules that a stage imports for a type or a loader, while its inputs already reflect the rest.
 BORROWED = {
@@ -24,6 +30,13 @@ BORROWED = {
     "evaluate": {"corpora.split", "text"},
     "report": {"corpora.split", "labels", "models.weighting"},
     "weight_curves": {"labels"},
+    "semeval:check": {"features.layers"},
+    "semeval:cpu": {"evaluation.scorecard", "models.store"},
+    "semeval:paper": {"evaluation.scorecard", "models.store"},
+    "semeval:tables": {
+        *("studies.forms", "studies.semeval.scores", "evaluation.measures", "features.pairs"),
+        *("models.inputs", "models.job", "models.network", "models.progress", "models.training"),
+    },
 }
 
 
@@ -32,7 +45,7 @@ def imported(path, skipped, found):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("pcl_detect."):
             module = node.module.removeprefix("pcl_detect.")
             for name in {module, *(f"{module}.{alias.name}" for alias in node.names)} - skipped:
-                file = ROOT / "src/pcl_detect" / f"{name.replace('.', '/')}.py"
+                file = PACKAGE / f"{name.replace('.', '/')}.py"
                 if file.exists() and file not in found:
                     found.add(file)
                     imported(file, skipped, found)
@@ -41,15 +54,34 @@ def imported(path, skipped, found):
 
 @pytest.mark.parametrize("name", [name for name in STAGES if name != "own_copy"])
 def test_a_stage_depends_on_the_code_that_it_imports(name):
-    script = ROOT / "stages" / f"{name}.py"
+    module, *arguments = STAGES[name]["cmd"].split()[2:]
+    if module == "studies.features.form":
+        module = f"stages.{arguments[0]}"
+    script = ROOT / f"{module.replace('.', '/')}.py"
     declared = [ROOT / path for path in STAGES[name]["deps"]]
     used = imported(script, PLUMBING | BORROWED.get(name, set()), {script})
     assert [file for file in used if not any(map(file.is_relative_to, declared))] == []
 
 
 def test_imports_point_one_way():
-    order = ["tables", "corpora", "features", "models", "evaluation", "commands"]
+    order = ["tables", "corpora", "features", "models", "evaluation", "studies", "commands"]
     for place, package in enumerate(order):
-        for file in (ROOT / "src/pcl_detect" / package).glob("*.py"):
-            reached = {path.parent.name for path in imported(file, set(), set())}
+        for file in (PACKAGE / package).rglob("*.py"):
+            reached = {path.relative_to(PACKAGE).parts[0] for path in imported(file, set(), set())}
             assert reached.isdisjoint(order[place + 1 :]), file
+
+
+def test_the_semeval_study_finishes_one_encoder_before_it_encodes_the_next(tmp_path):
+    for file in ("dvc.yaml", "params.yaml", "studies/*/dvc.yaml", "studies/*/params.yaml"):
+        for path in ROOT.glob(file):
+            (copy := tmp_path / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(path.read_bytes())
+    with Repo.init(tmp_path, no_scm=True) as repo:
+        targets = list(repo.stage.load_all(str(tmp_path / "studies/semeval/dvc.yaml")))
+        names = [stage.name for stage in plan_repro(repo.index.graph, targets)]
+    slow = [name for name in names if name.startswith(("encode@", "cpu@"))]
+    models = ("roberta", "distilbert", "bert", "albert")
+    assert [re.split("[@_]", name)[:2] for name in slow] == [
+        [stage, model] for model in models for stage in ("encode", "encode", "cpu")
+    ]
+    assert "encode@roberta" in slow

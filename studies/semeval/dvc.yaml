@@ -137,5 +137,33 @@ stages:
     outs:
       - metrics/studies/semeval.csv: {cache: false}
       - metrics/studies/semeval/comparisons.csv: {cache: false}
+      - metrics/studies/semeval/table_6.csv: {cache: false}
       - metrics/studies/semeval/variations.csv: {cache: false}
       - metrics/studies/semeval/weights.csv: {cache: false}
+
+  # It reads only files in git, so `dvc repro --single-item` can run it in a fresh clone.
+  page:
+    wdir: ../..
+    cmd: python -m studies.semeval.page
+    deps:
+      - metrics/studies/semeval.csv
+      - metrics/studies/semeval/comparisons.csv
+      - metrics/studies/semeval/table_6.csv
+      - metrics/studies/semeval/variations.csv
+      - metrics/studies/semeval/weights.csv
+      - studies/semeval/page.md.jinja
+      - studies/semeval/page.py
+      - src/pcl_detect/evaluation/figures.py
+      - src/pcl_detect/labels.py
+      - src/pcl_detect/models/weighting.py
+      - src/pcl_detect/studies/page.py
+      - src/pcl_detect/studies/semeval/figures.py
+      - src/pcl_detect/studies/semeval/findings.py
+      - src/pcl_detect/studies/semeval/tables.py
+    params:
+      - studies/semeval/params.yaml:
+          - recipes
+          - tasks
+    outs:
+      - docs/semeval-study.md: {cache: false}
+      - plots/studies/semeval: {cache: false}

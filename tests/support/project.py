@@ -52,16 +52,16 @@ class Project:
         self.run("git", "add", "--all")
         self.run("git", "-c", "commit.gpgsign=false", "commit", "--quiet", "--message", "Results")
 
-    def set(self, changes):
+    def set(self, changes, file="params.yaml"):
         yaml = YAML()
-        params = yaml.load(self.root / "params.yaml")
+        params = yaml.load(self.root / file)
         for path, value in changes.items():
             *sections, key = path.split(".")
             section = params
             for name in sections:
                 section = section[name]
             section[key] = value
-        yaml.dump(params, self.root / "params.yaml")
+        yaml.dump(params, self.root / file)
 
     def results(self):
         files = sorted(path for path in (self.root / "metrics").rglob("*") if path.is_file())

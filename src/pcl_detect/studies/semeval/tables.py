@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 CELL = ["task", "model", "weighting", "keyword"]
+# In place of a model's name, for the mean change over the models. No model can be called so.
+MEAN = "(mean)"
 
 
 def read_cells(path: Path) -> pd.DataFrame:
@@ -13,9 +15,9 @@ def read_cells(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 
 
-def grid_of(cells: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
-    """The cells of the paper's tables. Its figures say nothing about another corpus."""
+def with_published(cells: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
+    """The paper's figures say nothing about another corpus, or about a β that it did not use."""
     figures = published[[*CELL, "f1"]].rename(columns={"f1": "published"}).assign(corpus="dpm")
-    grid = cells[cells["varies"].isna()].drop(columns="varies")
-    grid = grid.merge(figures, how="left", on=[*CELL, "corpus"])
-    return grid[[*grid.columns.drop("hash"), "hash"]]
+    cells = cells.merge(figures, how="left", on=[*CELL, "corpus"])
+    cells["published"] = cells["published"].mask(cells["varies"] == "beta")
+    return cells[[*cells.columns.drop("hash"), "hash"]]
