@@ -1,5 +1,6 @@
 import os
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 # Before anything imports huggingface_hub or DVC: no test may reach past this machine.
@@ -14,6 +15,7 @@ os.environ.setdefault("PCL_TEST_CORPORA", os.environ.pop("PCL_CORPORA", ""))
 import pytest
 from hypothesis import settings
 from support.project import ROOT, Project
+from support.server import serving
 from support.tiny import save_tiny_encoders, tiny_recipe
 
 from pcl_detect.corpora.dpm import read_dpm
@@ -33,6 +35,16 @@ def real_corpora():
     if not (folder := os.environ["PCL_TEST_CORPORA"]):
         pytest.skip("PCL_CORPORA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts loopback servers of named files, with the terms accepted and no wait to retry."""
+    monkeypatch.setenv("PCL_ACCEPT_TERMS", "1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
+    with ExitStack() as servers:
+        yield lambda files: servers.enter_context(serving(files))
 
 
 @pytest.fixture(scope="session")

@@ -18,8 +18,8 @@ STAGES = {
 # Code that validates, picks a device or moves bytes can stop a stage, but not change its result.
 PLUMBING = {
     *("params", "errors", "files", "devices", "checkpoints", "limits"),
-    *("features.hub", "corpora.download", "corpora.own_copy"),
-    *("studies.remembered", "studies.semeval.settings"),
+    *("features.hub", "corpora.download", "corpora.fetch", "corpora.own_copy"),
+    *("studies.remembered", "studies.semeval.settings", "studies.domains.sources"),
 }
 # Modules that a stage imports for a type or a loader, while its inputs already reflect the rest.
 BORROWED = {
@@ -52,7 +52,7 @@ def imported(path, skipped, found):
     return found
 
 
-@pytest.mark.parametrize("name", [name for name in STAGES if name != "own_copy"])
+@pytest.mark.parametrize("name", [name for name in STAGES if "own_copy" not in name])
 def test_a_stage_depends_on_the_code_that_it_imports(name):
     module, *arguments = STAGES[name]["cmd"].split()[2:]
     if module == "studies.features.form":

@@ -1,9 +1,7 @@
 import hashlib
 import io
 import socket
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support.project import Project
@@ -24,30 +22,10 @@ def pin(url, content=CONTENT):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    """Answers each request with the next of `server.script`, and then with the right bytes."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            served.requests += 1
-            action = served.script.pop(0) if served.script else "right"
-            self.send_response(404 if action == "404" else 200)
-            self.send_header("Content-Length", str(len(CONTENT)))
-            self.end_headers()
-            self.wfile.write({"cut": CONTENT[:99], "wrong": CONTENT.upper()}.get(action, CONTENT))
-
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setenv("PCL_ACCEPT_TERMS", "1")
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
-    with HTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.script, served.requests = [], 0
-        served.pins = {"a.tsv": pin(f"http://127.0.0.1:{served.server_port}/a.tsv")}
-        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
-        yield served
-        served.shutdown()
+def server(serve):
+    served = serve({"a.tsv": CONTENT})
+    served.pins = {"a.tsv": pin(f"{served.url}/a.tsv")}
+    return served
 
 
 @pytest.mark.parametrize("fault", ["404", "cut", "wrong"])

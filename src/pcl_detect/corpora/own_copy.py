@@ -20,13 +20,19 @@ class OwnFile:
     content: bytes
 
 
-def find_own_file(name: str, pin: PinnedFile) -> OwnFile | None:
-    """Look under `PCL_CORPORA`. A copy with other rows than the pinned ones is refused."""
+def own_folder() -> Path | None:
     if not (setting := os.environ.get("PCL_CORPORA")):
         return None
     root = Path(setting).expanduser().resolve()
     if not root.is_dir():
         raise PclError(f"PCL_CORPORA must name a folder, and {root} is not one.")
+    return root
+
+
+def find_own_file(name: str, pin: PinnedFile) -> OwnFile | None:
+    """Look under `PCL_CORPORA`. A copy with other rows than the pinned ones is refused."""
+    if not (root := own_folder()):
+        return None
     found = _loose(root, name) or _zipped(root, name)
     if found and (digest := rows_sha256(found.content)) != pin.rows_sha256:
         raise PclError(

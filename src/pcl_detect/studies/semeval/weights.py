@@ -1,6 +1,7 @@
 """The class weights that the cells are trained with, and those of the paper's Table 6."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -39,7 +40,7 @@ def table_6(corpus: pd.DataFrame, tasks: Tasks) -> pd.DataFrame:
     binary = pd.Series([train[PCL].sum(), (train[PCL] == 0).sum()], [PCL, "not_pcl"])
     tables = []
     for counts, task in ((binary, tasks.pcl), (train[list(CATEGORIES)].sum(), tasks.categories)):
-        weights = {
+        weights: dict[str, Any] = {
             weighting: counts.sum() * class_weight(counts, weighting, task.beta)
             for weighting in WEIGHTINGS
             if weighting != "none"

@@ -1,0 +1,1 @@
+"""Ortíz Flores (2022): class ratios, and detection across news and Reddit."""
