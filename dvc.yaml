@@ -80,6 +80,19 @@ stages:
     outs:
       - data/split.json
 
+  gold:
+    cmd: python -m stages.gold
+    deps:
+      - data/corpus.parquet
+      - data/split.json
+      - stages/gold.py
+      - src/pcl_detect/corpora/schema.py
+      - src/pcl_detect/evaluation/gold.py
+      - src/pcl_detect/evaluation/results.py
+      - src/pcl_detect/labels.py
+    outs:
+      - metrics/gold.csv: {cache: false}
+
   # A model uses either tfidf or pairs and encode; its other feature stages only leave a marker.
   tfidf:
     foreach: ${models}

@@ -25,6 +25,7 @@ PLUMBING = {
 BORROWED = {
     "check_encoders": {"features.layers"},
     "split": {"labels"},
+    "gold": {"corpora.split", "text"},
     "tfidf": {"corpora.split", "text"},
     "train": {"corpora.split", "text"},
     "evaluate": {"corpora.split", "text"},

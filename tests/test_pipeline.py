@@ -1,6 +1,7 @@
 """The real DVC commands, on the sample."""
 
 import json
+import re
 import sys
 
 import pandas as pd
@@ -42,12 +43,17 @@ def test_a_second_run_does_nothing(project):
 
 
 def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_path):
-    output = project.run("dvc", "exp", "run", "-S", "weighting=isns")
+    output = project.run("dvc", "exp", "run", "--name", "isns", "-S", "weighting=isns")
     assert stages_run(output) == {"check", *TRAINING}
     table = project.run("dvc", "metrics", "diff", "--md")
     assert "metrics/tiny.json" in table
     assert "metrics/svm.json" in table
     assert len(table.splitlines()) <= 23
+    compared = project.run("pcl", "compare", "HEAD", "isns")
+    scores = json.loads(project.results()["metrics/tiny.json"])["pcl"]
+    assert re.search(
+        rf"tiny +pcl.average_precision +\S+ +{scores['average_precision']:.4f}", compared
+    )
 
     project.commit()
     project.run("git", "clone", ".", tmp_path / "clone")

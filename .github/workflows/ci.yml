@@ -32,4 +32,8 @@ jobs:
           {
             echo "## Metrics"
             .venv/bin/dvc metrics diff --md "$BASE" HEAD
+            echo
+            echo "## Gain or noise?"
+            # A change of the dev rows cannot be compared, which is worth reading but no failure.
+            .venv/bin/pcl compare --md "$BASE" HEAD 2>&1 || true
           } >> "$GITHUB_STEP_SUMMARY"

@@ -1,0 +1,105 @@
+"""`pcl compare`"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pcl_detect.commands.revisions import GOLD, Revision, read_revision
+from pcl_detect.errors import PclError
+from pcl_detect.evaluation.bootstrap import RESAMPLES
+from pcl_detect.evaluation.comparison import Comparison, compare_predictions, shared_sections
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    # By model.
+    comparisons: dict[str, Comparison]
+    notes: list[str]
+
+
+def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
+    """Each of `models` is a name, or OLD:NEW. Without any, those that both sides have."""
+    old, new = read_revision(old_name), read_revision(new_name)
+    gold = _gold(old, new)
+    comparisons, notes = {}, []
+    for model in models or sorted(old.predictions.keys() | new.predictions.keys()):
+        before, _, after = model.partition(":")
+        try:
+            sides = _answers(old, before, gold), _answers(new, after or before, gold)
+            if not shared_sections(gold, *sides):
+                raise PclError("The two sides predict different subtasks.")
+        except PclError as error:
+            if models:
+                raise
+            notes.append(f"{model} is left out. {error}")
+        else:
+            comparisons[model] = compare_predictions(gold, *sides)
+    if not comparisons:
+        raise PclError(
+            "\n".join(["No model can be compared. Pair two with --model OLD:NEW.", *notes])
+        )
+    notes.append(
+        f"Intervals are 95%, from {RESAMPLES:,} paired resamples of articles. They cover the "
+        "sample of paragraphs, not the training seed: training again can move a score as well."
+    )
+    return Report(f"From {old.name} to {new.name}, on {len(gold):,} rows", comparisons, notes)
+
+
+def _gold(old: Revision, new: Revision) -> pd.DataFrame:
+    """Commits from before the labels were kept borrow the other side's."""
+    kept = [side.gold for side in (new, old) if side.gold is not None]
+    if not kept:
+        raise PclError(f"Neither {old.name} nor {new.name} has {GOLD}. `dvc repro` writes it.")
+    labels = [table.drop(columns="group").sort_index() for table in kept]
+    if not labels[0].equals(labels[-1]):
+        raise PclError(
+            f"{old.name} and {new.name} were scored on different rows or labels (see {GOLD}), so "
+            "their scores cannot be compared."
+        )
+    return kept[0]
+
+
+def _answers(side: Revision, model: str, gold: pd.DataFrame) -> pd.DataFrame:
+    if (table := side.predictions.get(model)) is None:
+        raise PclError(f"{side.name} has no {model}, only {', '.join(side.predictions)}.")
+    if set(table.index) != set(gold.index):
+        raise PclError(f"In {side.name}, {model} was scored on other rows than those of {GOLD}.")
+    return table.loc[gold.index]
+
+
+def as_text(report: Report, markdown: bool) -> str:
+    changes, rows = [], []
+    for model, comparison in report.comparisons.items():
+        for name, each in comparison.changes.items():
+            test = each.test
+            figures = f"{each.old:.4f}", f"{each.new:.4f}", f"{test.change:+.4f}"
+            interval = f"{test.low:+.4f} to {test.high:+.4f}"
+            changes.append([model, name, *figures, interval, test.verdict])
+        rows += [
+            [model, section, str(fixed), str(comparison.broken[section])]
+            for section, fixed in comparison.fixed.items()
+        ]
+    tables = [
+        [["Model", "Metric", "Old", "New", "Change", "Interval", "Verdict"], *changes],
+        [["Model", "Labels", "Rows fixed", "Rows broken"], *rows],
+    ]
+    layout, prose = (_markdown_table, _escaped) if markdown else (_plain_table, str)
+    return "\n\n".join([prose(report.title), *map(layout, tables), *map(prose, report.notes)])
+
+
+def _plain_table(table: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
+def _markdown_table(table: list[list[str]]) -> str:
+    header, *body = (f"| {' | '.join(map(_escaped, row))} |" for row in table)
+    return "\n".join([header, "|---" * len(table[0]) + "|", *body])
+
+
+def _escaped(text: str) -> str:
+    """Names of branches and files may hold markup. An underscore inside a word is none."""
+    return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
