@@ -8,7 +8,7 @@ export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test repro bench lint fresh install
+.PHONY: demo test test-studies repro bench lint fresh install
 
 demo: $(INSTALLED)
 	rm -rf demo
@@ -17,7 +17,10 @@ demo: $(INSTALLED)
 	@"$(BIN)/python" scripts/show_scores.py demo
 
 test: $(INSTALLED)
-	"$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist worksteal
+	"$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist worksteal -m "not study"
+
+test-studies: $(INSTALLED)
+	"$(BIN)/pytest" --numprocesses auto --maxprocesses 2 --dist loadfile -m study
 
 repro: $(INSTALLED)
 	"$(BIN)/dvc" repro

@@ -9,6 +9,8 @@ from support.project import ROOT, stages_run
 
 from pcl_detect.labels import CATEGORIES
 
+pytestmark = pytest.mark.study
+
 STUDY = "studies/semeval/dvc.yaml"
 PARAMS = "studies/semeval/params.yaml"
 TABLE = "metrics/studies/semeval.csv"
