@@ -19,7 +19,8 @@ STAGES = {
 PLUMBING = {
     *("params", "errors", "files", "devices", "checkpoints", "limits"),
     *("features.hub", "corpora.download", "corpora.fetch", "corpora.own_copy"),
-    *("studies.remembered", "studies.semeval.settings", "studies.domains.sources"),
+    *("studies.remembered", "studies.domains.sources"),
+    *("studies.semeval.settings", "studies.domains.settings"),
 }
 # Modules that a stage imports for a type or a loader, while its inputs already reflect the rest.
 BORROWED = {
@@ -31,6 +32,9 @@ BORROWED = {
     "evaluate": {"corpora.split", "text"},
     "report": {"corpora.split", "labels", "models.weighting"},
     "weight_curves": {"labels"},
+    "domains:classical": {"models.job", "text"},
+    "domains:tables": {"studies.domains.plan", "text"},
+    "domains:page": {"models.weighting"},
     "semeval:check": {"features.layers"},
     "semeval:cpu": {"evaluation.scorecard", "models.store"},
     "semeval:paper": {"evaluation.scorecard", "models.store"},

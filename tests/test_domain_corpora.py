@@ -2,13 +2,9 @@
 
 import hashlib
 import io
-import json
-import shutil
-import tarfile
 
-import pandas as pd
 import pytest
-from support.project import ROOT, Project
+from support.talkdown import EXCHANGES, archive, json_lines, put
 
 from pcl_detect.corpora.talkdown import FILES, NEEDED, is_partial, read_talkdown, unpack
 from pcl_detect.corpora.ucc import read_ucc
@@ -16,41 +12,7 @@ from pcl_detect.errors import PclError
 from pcl_detect.studies.domains.settings import Address, Downloads
 from pcl_detect.studies.domains.sources import ARCHIVE, gather
 
-EXCHANGES = [
-    ("Sweetie, the grown-ups\n\nare talking.", "No need to be condescending.", True),
-    ("The ferry leaves at nine.", "My uncle was condescending about ferries.", False),
-    ("The ferry leaves  at nine.", "Thanks, I will pack tonight.", False),
-]
 COMMENTS = b'"_unit_id","comment","condescending"\n7,"Bless you, you tried.",1\n8,"Fair point.",0\n'
-
-
-def json_lines(exchanges=EXCHANGES):
-    rows = (
-        {
-            **{"quotedpost": post[:9], "quotedreply": reply[:9], "label": label},
-            **{"post": post, "reply": reply, "post_user": "heron_41", "reply_user": "heron_42"},
-            **{"start_offset": 0, "end_offset": 9, "reddit_post_id": "a", "reddit_reply_id": "b"},
-        }
-        for post, reply, label in exchanges
-    )
-    return "".join(json.dumps(row) + "\n" for row in rows).encode()
-
-
-def archive(names=tuple(f"data/{name}" for name in (*FILES, "annotated.jsonl"))):
-    packed, content = io.BytesIO(), json_lines()
-    with tarfile.open(fileobj=packed, mode="w:gz") as members:
-        for name in names:
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            members.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
-
-
-def put(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content)
-    return root
 
 
 @pytest.fixture
@@ -106,7 +68,7 @@ def test_a_failed_download_leaves_nothing(server, tmp_path, monkeypatch, script,
 
 
 def test_members_cannot_choose_where_they_land(tmp_path):
-    put(tmp_path, {ARCHIVE: archive(["../../balanced_test.jsonl", "../notes.txt"])})
+    put(tmp_path, {ARCHIVE: archive({"../../balanced_test.jsonl": b"", "../notes.txt": b""})})
     (folder := tmp_path / "a/b").mkdir(parents=True)
     unpack(tmp_path / ARCHIVE, folder)
     files = {path for path in tmp_path.rglob("*") if path.is_file()}
@@ -126,25 +88,6 @@ def test_an_unusable_copy_is_refused_with_its_cause(tmp_path, content, message):
     put(tmp_path, {NEEDED[0]: json_lines()} | ({NEEDED[1]: content} if content else {}))
     with pytest.raises(PclError, match=message):
         read_talkdown(tmp_path)
-
-
-def test_the_stages_follow_the_users_copy_from_partial_to_whole(server, tmp_path):
-    project = Project.create(tmp_path / "project")
-    left_out = shutil.ignore_patterns("dvc.lock", "__pycache__")
-    shutil.copytree(ROOT / "studies", project.root / "studies", ignore=left_out)
-    project.set({"download": server.downloads.model_dump()}, "studies/domains/params.yaml")
-    own = put(tmp_path / "own", {f"talkdown/{name}": json_lines() for name in NEEDED})
-
-    def copies():
-        project.run("dvc", "repro", "studies/domains/dvc.yaml", env={"PCL_CORPORA": str(own)})
-        counted = pd.read_csv(project.root / "metrics/studies/domains/corpora.csv")
-        return counted.query("corpus == 'talkdown'")["copy"].tolist()
-
-    put(own, {"ucc/val.csv": COMMENTS})
-    assert copies() == ["partial"] * 2
-    put(own, {f"talkdown/{ARCHIVE}": archive()})
-    assert copies() == ["whole"] * 6
-    assert server.requests == 0
 
 
 def test_the_real_comments_have_their_published_counts(real_corpora):

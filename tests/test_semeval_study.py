@@ -1,11 +1,10 @@
 """The SemEval study's real DAG, on the sample with tiny models."""
 
-import shutil
 import sys
 
 import pandas as pd
 import pytest
-from support.project import ROOT, stages_run
+from support.project import stages_run
 
 from pcl_detect.labels import CATEGORIES
 
@@ -19,9 +18,7 @@ TABLE = "metrics/studies/semeval.csv"
 @pytest.fixture(scope="module")
 def finished(trained, tmp_path_factory):
     """The project after the study, and what DVC printed. `tiny` shares the main trunk."""
-    project = trained.copy(tmp_path_factory.mktemp("semeval") / "project")
-    left_out = shutil.ignore_patterns("dvc.lock", "__pycache__")
-    shutil.copytree(ROOT / "studies", project.root / "studies", ignore=left_out)
+    project = trained.copy(tmp_path_factory.mktemp("semeval") / "project").with_studies()
     forms = {"tiny_without_keyword": {"model": "tiny", "keyword": False}}
     project.set({"forms": forms}, "studies/features/params.yaml")
     changes = {

@@ -1,4 +1,19 @@
+# tests/test_dag.py holds the lists of code to the real imports.
 stages:
+  check:
+    wdir: ../..
+    cmd: python -m studies.domains.check
+    deps:
+      - data/checked/params
+      - studies/domains/check.py
+      - src/pcl_detect/studies/domains/settings.py
+      - src/pcl_detect/studies/forms.py
+    params:
+      - model
+      - studies/domains/params.yaml:
+    outs:
+      - data/checked/domains
+
   # DVC cannot depend on an environment variable, so each run hashes the files under PCL_CORPORA.
   own_copy:
     wdir: ../..
@@ -11,6 +26,7 @@ stages:
     wdir: ../..
     cmd: python -m studies.domains.download
     deps:
+      - data/checked/domains
       - data/studies/domains/own_copy.json
       - studies/domains/download.py
     params:
@@ -42,3 +58,112 @@ stages:
       - data/studies/domains/talkdown.parquet
       - data/studies/domains/ucc.parquet
       - metrics/studies/domains/corpora.csv: {cache: false}
+
+  views:
+    wdir: ../..
+    cmd: python -m studies.domains.views
+    deps:
+      - data/corpus.parquet
+      - data/studies/domains/talkdown.parquet
+      - data/studies/domains/ucc.parquet
+      - studies/domains/views.py
+      - src/pcl_detect/features/hub.py
+      - src/pcl_detect/features/truncation.py
+      - src/pcl_detect/labels.py
+      - src/pcl_detect/studies/domains/views.py
+      - src/pcl_detect/studies/forms.py
+    params:
+      - model.${views.tokenizer}.encoder.name
+      - model.${views.tokenizer}.encoder.revision
+      - studies/domains/params.yaml:
+          - views
+    outs:
+      - data/studies/domains/views
+
+  classical:
+    wdir: ../..
+    cmd: python -m studies.domains.classical
+    deps:
+      - data/studies/domains/views
+      - studies/domains/classical.py
+      - src/pcl_detect/corpora/split.py
+      - src/pcl_detect/evaluation/bootstrap.py
+      - src/pcl_detect/evaluation/both_classes.py
+      - src/pcl_detect/evaluation/measures.py
+      - src/pcl_detect/features/tfidf.py
+      - src/pcl_detect/labels.py
+      - src/pcl_detect/models/calibration.py
+      - src/pcl_detect/models/classical.py
+      - src/pcl_detect/models/classical_training.py
+      - src/pcl_detect/models/trees.py
+      - src/pcl_detect/studies/domains/classical.py
+      - src/pcl_detect/studies/domains/grid.py
+      - src/pcl_detect/studies/domains/plan.py
+      - src/pcl_detect/studies/domains/rows.py
+      - src/pcl_detect/studies/domains/scores.py
+    params:
+      - validation
+      - studies/domains/params.yaml:
+          - classical
+          - folds
+          - ratio_tolerance
+          - ratios
+          - seed
+          - shots
+          - tfidf
+    outs:
+      - data/studies/domains/runs/classical
+
+  tables:
+    wdir: ../..
+    cmd: python -m studies.domains.tables
+    deps:
+      - data/studies/domains/runs/classical
+      - data/studies/domains/views
+      - metrics/studies/domains/corpora.csv
+      - studies/domains/published.csv
+      - studies/domains/tables.py
+      - src/pcl_detect/corpora/split.py
+      - src/pcl_detect/evaluation/results.py
+      - src/pcl_detect/features/tfidf.py
+      - src/pcl_detect/labels.py
+      - src/pcl_detect/studies/domains/rows.py
+      - src/pcl_detect/studies/domains/samples.py
+      - src/pcl_detect/studies/domains/tables.py
+    params:
+      - corpus.source
+      - validation
+      - studies/domains/params.yaml:
+          - seed
+          - tfidf
+    outs:
+      - data/studies/domains/examples.json
+      - metrics/studies/domains.csv: {cache: false}
+      - metrics/studies/domains/few_shot.csv: {cache: false}
+      - metrics/studies/domains/terms.csv: {cache: false}
+      - metrics/studies/domains/truncated.csv: {cache: false}
+      - metrics/studies/domains/unavailable.csv: {cache: false}
+
+  page:
+    wdir: ../..
+    cmd: python -m studies.domains.page
+    deps:
+      - metrics/studies/domains.csv
+      - metrics/studies/domains/few_shot.csv
+      - metrics/studies/domains/terms.csv
+      - metrics/studies/domains/truncated.csv
+      - metrics/studies/domains/unavailable.csv
+      - studies/domains/page.md.jinja
+      - studies/domains/page.py
+      - src/pcl_detect/evaluation/figures.py
+      - src/pcl_detect/labels.py
+      - src/pcl_detect/studies/domains/figures.py
+      - src/pcl_detect/studies/domains/findings.py
+      - src/pcl_detect/studies/domains/tables.py
+      - src/pcl_detect/studies/page.py
+    params:
+      - studies/domains/params.yaml:
+          - views
+    outs:
+      - docs/domain-study.md: {cache: false}
+      - plots/studies/domains: {cache: false}

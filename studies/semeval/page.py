@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pcl_detect.files import whole, whole_folder
+from pcl_detect.files import whole_folder
 from pcl_detect.labels import CATEGORIES
 from pcl_detect.params import Beta, Params
-from pcl_detect.studies.page import render_page
+from pcl_detect.studies.page import render_page, write_page
 from pcl_detect.studies.semeval.figures import draw_figures
 from pcl_detect.studies.semeval.findings import Findings
 from stages.common import PLOTS, run
@@ -20,8 +20,7 @@ def page(_: Params) -> None:
     with whole_folder(PLOTS / "studies/semeval") as folder:
         draw_figures(folder, findings, beta)
     text = render_page(HERE / "page.md.jinja", found=findings, study=study, categories=CATEGORIES)
-    with whole(PAGE) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+    write_page(PAGE, text)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,11 @@ class Project:
     def copy(self, root):
         return Project(shutil.copytree(self.root, root))
 
+    def with_studies(self):
+        left_out = shutil.ignore_patterns("dvc.lock", "__pycache__")
+        shutil.copytree(ROOT / "studies", self.root / "studies", ignore=left_out)
+        return self
+
     def run(self, *command, fails=False, env=None, **options):
         """The command's output and errors together."""
         done = subprocess.run(
