@@ -53,6 +53,11 @@ def test_the_paper_recipe_trains_every_layer_on_hard_labels():
     assert not recipe.soft_targets
 
 
+def test_only_the_cpu_category_cells_take_their_own_epochs():
+    epochs = {(c.recipe, c.task, transformer_of(c, STUDY, PARAMS).epochs) for c in CELLS}
+    assert epochs == {("cpu", "pcl", 2), ("cpu", "categories", 4), ("paper", "pcl", 2)}
+
+
 def test_published_figures_reach_only_the_cells_that_they_describe():
     joined = with_published(PLANNED.assign(corpus="dpm", hash=""), PUBLISHED)
     assert joined["published"].isna().tolist() == (PLANNED["varies"] == "beta").tolist()

@@ -59,6 +59,7 @@ stages:
         - model.${key}.encoder
         - validation
         - studies/semeval/params.yaml:
+            - recipes.cpu.category_epochs
             - recipes.cpu.only
             - recipes.cpu.training
             - seed

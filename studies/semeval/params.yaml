@@ -19,6 +19,9 @@ recipes:
       warmup: 0.1
       schedule: linear
       weight_decay: 0.01
+    # Two epochs of so few rows leave a new top undertrained. Of 2, 4 and 7, this gave RoBERTa's
+    # ens cell the best average precision on validation.
+    category_epochs: 4
   paper:
     models: [distilbert]
     only: {task: pcl, weighting: ens, keyword: true}

@@ -69,6 +69,8 @@ def transformer_of(cell: Cell, study: Study, params: Params) -> Transformer:
         uncut = {"frozen_layers": 0, "max_tokens": study.recipes.paper.max_tokens}
         encoder = encoder.model_copy(update=uncut)
     training = study.recipe(cell.recipe).training.model_dump()
+    if (cell.recipe, cell.task) == ("cpu", "categories"):
+        training["epochs"] = study.recipes.cpu.category_epochs
     return Transformer(kind="transformer", encoder=encoder, soft_targets=False, **training)
 
 

@@ -43,6 +43,8 @@ class CpuRecipe(Section):
     models: dict[ModelName, ModelName]
     only: Only
     training: Training
+    # In place of training.epochs, for the far fewer rows of the category cells.
+    category_epochs: Count
 
 
 class PaperRecipe(Section):
