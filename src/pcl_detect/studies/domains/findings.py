@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from pcl_detect.studies.domains.tables import DIRECTIONS, best_across_domains, trained_models
+from pcl_detect.studies.domains.tables import across_domains, best_across_domains, trained_models
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Findings:
         return self.cells.query("train == test and test != 'post_reply_masked'")
 
     def across(self) -> pd.DataFrame:
-        return pd.DataFrame(DIRECTIONS, columns=["train", "test"]).merge(self.cells)
+        return across_domains(self.cells)
 
     def best(self) -> pd.DataFrame:
         return best_across_domains(self.cells)

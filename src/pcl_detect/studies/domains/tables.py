@@ -28,8 +28,11 @@ def trained_models(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[~cells["model"].str.startswith("baseline")]
 
 
+def across_domains(grid: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(DIRECTIONS, columns=["train", "test"]).merge(grid)
+
+
 def best_across_domains(grid: pd.DataFrame) -> pd.DataFrame:
     """The highest F1 in each direction. As in the thesis, this picks by the test rows."""
-    across = trained_models(grid).query("ratio == 1")
-    across = pd.DataFrame(DIRECTIONS, columns=["train", "test"]).merge(across)
+    across = trained_models(across_domains(grid)).query("ratio == 1")
     return across.loc[across.groupby(["train", "test"], sort=False)["f1"].idxmax()]
