@@ -150,8 +150,16 @@ stages:
         - data/pairs/${item}
         - data/trunks/${item}
         - stages/train.py
+        - src/pcl_detect/cards
         - src/pcl_detect/corpora/schema.py
         - src/pcl_detect/corpora/spans.py
+        - src/pcl_detect/detector.py
+        - src/pcl_detect/evaluation/bootstrap.py
+        - src/pcl_detect/evaluation/measures.py
+        - src/pcl_detect/evaluation/outputs.py
+        - src/pcl_detect/evaluation/provenance.py
+        - src/pcl_detect/evaluation/scorecard.py
+        - src/pcl_detect/evaluation/spans.py
         - src/pcl_detect/features/keywords.py
         - src/pcl_detect/features/layers.py
         - src/pcl_detect/features/pairs.py
@@ -164,7 +172,9 @@ stages:
         - task
         - weighting
         - beta
+        - ratio
         - seed
+        - validation
         - corpus.source
         - model.${item}
       outs:
@@ -187,6 +197,7 @@ stages:
         - src/pcl_detect/evaluation/bootstrap.py
         - src/pcl_detect/evaluation/measures.py
         - src/pcl_detect/evaluation/outputs.py
+        - src/pcl_detect/evaluation/provenance.py
         - src/pcl_detect/evaluation/results.py
         - src/pcl_detect/evaluation/scorecard.py
         - src/pcl_detect/evaluation/spans.py
@@ -197,6 +208,8 @@ stages:
         - src/pcl_detect/features/trunk.py
         - src/pcl_detect/labels.py
         - src/pcl_detect/models
+      params:
+        - model.${item}
       outs:
         - metrics/details/${item}.json: {cache: false}
         - metrics/predictions/${item}.csv: {cache: false}

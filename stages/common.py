@@ -25,6 +25,10 @@ METRICS = Path("metrics")
 PLOTS = Path("plots")
 
 
+def features_of(name: str) -> tuple[Path, Path, Path]:
+    return TFIDF / name, PAIRS / name, TRUNKS / name
+
+
 def mark_checked(subject: str) -> None:
     CHECKED.mkdir(parents=True, exist_ok=True)
     (CHECKED / subject).write_bytes(f"{subject} ok\n".encode())

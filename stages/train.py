@@ -1,8 +1,12 @@
 from pathlib import Path
 
+from pcl_detect.cards.card import write_card
 from pcl_detect.checkpoints import fingerprint, resumable
 from pcl_detect.corpora.schema import labels_for
 from pcl_detect.corpora.split import Parts
+from pcl_detect.evaluation.outputs import stored_outputs
+from pcl_detect.evaluation.provenance import params_of
+from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.features.keywords import keywords_of
 from pcl_detect.files import write_json
 from pcl_detect.models.calibration import calibrate
@@ -10,7 +14,18 @@ from pcl_detect.models.job import Job, Trained
 from pcl_detect.models.store import Manifest, save_detector
 from pcl_detect.models.weighting import row_weights
 from pcl_detect.params import Params
-from stages.common import CHECKPOINTS, CORPUS, LOSSES, MODELS, PAIRS, SPLIT, TFIDF, TRUNKS, run
+from stages.common import (
+    CHECKPOINTS,
+    CORPUS,
+    LOSSES,
+    MODELS,
+    PAIRS,
+    SPLIT,
+    TFIDF,
+    TRUNKS,
+    features_of,
+    run,
+)
 
 CODE = [Path(__file__), Path("src/pcl_detect/features"), Path("src/pcl_detect/models")]
 
@@ -33,6 +48,15 @@ def train(params: Params, name: str) -> None:
         )
         save_detector(MODELS / name, manifest, trained.scorer)
         write_json(LOSSES / f"{name}.json", trained.losses)
+        _describe(params, name, parts, manifest)
+
+
+def _describe(params: Params, name: str, parts: Parts, manifest: Manifest) -> None:
+    """DVC lets only one stage write a folder, so the card's dev scores are computed here."""
+    folder = MODELS / name
+    outputs = stored_outputs(folder, parts, *features_of(name), params.device)
+    tests = {"Dev": Scorecard(parts.dev, outputs.dev, manifest.labels)}
+    write_card(folder, params.model[name].encoder, params_of(params, name), tests, params.device)
 
 
 def _train(params: Params, name: str, job: Job, checkpoints: Path) -> Trained:

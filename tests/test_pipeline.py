@@ -103,10 +103,34 @@ def test_the_freshness_check_needs_no_data(trained, tmp_path):
         assert stale in problems
 
 
+def test_a_slow_models_results_are_marked_and_need_not_be_fresh(project):
+    project.set({"model.svm.hashed": True})
+    project.run("dvc", "repro", "evaluate@svm")
+    project.set({"models": ["tiny"]})
+    project.run("dvc", "repro", "check_encoders")
+    assert "svm match today's" in project.run(*CHECK_FRESH)
+    project.set({"model.svm.c": 5.0})
+    project.run("dvc", "repro", "check_encoders")
+    assert "svm are older than" in project.run(*CHECK_FRESH)
+
+
 def test_the_freshness_check_sees_a_half_finished_run(project):
     project.set({"ratio": 1})
     project.run("dvc", "repro", "split")
     assert "train@svm: ran on an older data/split.json" in project.run(*CHECK_FRESH, fails=True)
+
+
+def run_stages(project, *stages):
+    """For every model in one process, which spares DVC's and torch's start-up."""
+    script = """
+import importlib, sys
+from stages import common
+params = common.load_params(common.PARAMS)
+for name in params.models:
+    for stage in sys.argv[1:]:
+        getattr(importlib.import_module(f"stages.{stage}"), stage)(params, name)
+"""
+    project.run(sys.executable, "-c", script, *stages)
 
 
 def retrained(project, part):
@@ -117,14 +141,7 @@ def retrained(project, part):
     corpus.loc[rows, "text"] = corpus.loc[rows, "text"].str[::-1]
     corpus.loc[rows, list(LABELS)] = 1 - corpus.loc[rows, list(LABELS)]
     write_corpus(corpus, project.root / "data/corpus.parquet")
-    script = """
-from stages import common, encode, pairs, tfidf, train
-params = common.load_params(common.PARAMS)
-for name in params.models:
-    for stage in (tfidf.tfidf, pairs.pairs, encode.encode, train.train):
-        stage(params, name)
-"""
-    project.run(sys.executable, "-c", script)
+    run_stages(project, "tfidf", "pairs", "encode", "train")
     return detector_files(project)
 
 
@@ -143,21 +160,15 @@ def detector_files(project):
 )
 def test_held_out_rows_reach_no_vocabulary_or_weight(project, trained, part, may_change):
     before, after = detector_files(trained), retrained(project, part)
-    assert {name for name in before if before[name] != after[name]} == may_change
+    cards = {"svm/README.md", "tiny/README.md"}
+    assert {name for name in before if before[name] != after[name]} == may_change | cards
 
 
 def test_every_other_kind_of_model_trains_and_predicts(project, encoders):
     names = ["naive_bayes", "decision_tree", "perceptron", "gradient_boosting", "other"]
     recipe = tiny_recipe(encoders["electra"], 0, trained_layers=None, epochs=1).model_dump()
     project.set({"models": names, "model.other": recipe, "model.gradient_boosting.trees": 20})
-    script = """
-from stages import common, encode, evaluate, pairs, tfidf, train
-params = common.load_params(common.PARAMS)
-for name in params.models:
-    for stage in (tfidf.tfidf, pairs.pairs, encode.encode, train.train, evaluate.evaluate):
-        stage(params, name)
-"""
-    project.run(sys.executable, "-c", script)
+    run_stages(project, "tfidf", "pairs", "encode", "train", "evaluate")
     dev = pd.read_parquet(project.root / "data/corpus.parquet").query("split == 'dev'")
     for name in names:
         expected = pd.read_csv(project.root / f"metrics/predictions/{name}.csv").drop(columns="id")

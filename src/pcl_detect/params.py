@@ -66,7 +66,12 @@ class Tfidf(Section):
     keyword: bool
 
 
-class _Classical(Section):
+class _Model(Section):
+    # It only marks the results, so it is no part of any hash.
+    hashed: bool = Field(default=False, exclude=True)
+
+
+class _Classical(_Model):
     # Every entry needs this key, because dvc.yaml lists it for each model.
     encoder: None = None
 
@@ -107,7 +112,7 @@ class Encoder(Section):
     max_tokens: int = Field(ge=16)
 
 
-class Transformer(Section):
+class Transformer(_Model):
     kind: Literal["transformer"]
     encoder: Encoder
     trained_layers: Count | None
@@ -119,6 +124,14 @@ class Transformer(Section):
     warmup: Fraction = 0.1
     schedule: Schedule = "linear"
     weight_decay: Fraction = 0.01
+    negative_share: float = Field(default=1, gt=0, le=1)
+    runs: Count = 1
+
+    @model_validator(mode="after")
+    def _hard_negatives_have_a_trunk(self) -> Self:
+        if self.negative_share < 1 and not self.encoder.frozen_layers:
+            raise ValueError("negative_share: should be 1 where encoder.frozen_layers is 0")
+        return self
 
 
 Classical = Svm | NaiveBayes | DecisionTree | Perceptron | GradientBoosting

@@ -9,6 +9,7 @@ from pcl_detect.corpora.spans import texts_by_row, with_spans
 from pcl_detect.corpora.split import Parts
 from pcl_detect.evaluation.spans import span_scores
 from pcl_detect.models.calibration import Scores
+from pcl_detect.models.store import load_manifest
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,16 @@ class Outputs:
     validation: Scores
     dev: Scores
     spans: dict[str, Any] | None = None
+
+
+def stored_outputs(
+    folder: Path, parts: Parts, matrices: Path, pairs: Path, trunk: Path, device: str
+) -> Outputs:
+    """Of a detector of either kind, which reads only its own features."""
+    manifest = load_manifest(folder)
+    if manifest.kind == "classical":
+        return classical_outputs(folder, list(manifest.labels), matrices)
+    return transformer_outputs(folder, parts, pairs, trunk, device)
 
 
 def classical_outputs(folder: Path, labels: Sequence[str], matrices: Path) -> Outputs:

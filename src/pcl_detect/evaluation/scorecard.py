@@ -67,17 +67,23 @@ class Scorecard:
         counts = np.ones(len(self.rows)) if only is None else only.astype(float)
         return {name: round(float(measure(counts)), DECIMALS) for name, measure in section.items()}
 
+    def intervals(self) -> dict[str, dict[str, list[float]]]:
+        return {
+            name: {key: self._interval(measure) for key, measure in section.items()}
+            for name, section in self.headline_measures().items()
+        }
+
+    def by_keyword(self, keywords: Sequence[str]) -> dict[str, dict[str, float]]:
+        return {name: self._slice(self.rows["context"] == name) for name in keywords}
+
     def details(self, keywords: Sequence[str]) -> dict[str, Any]:
         """`keywords` are the contexts that may be named; other contexts are corpus text."""
         countries = sorted(set(self.rows["country"]) - {""})
         return {
             "rows": len(self.rows),
-            "intervals": {
-                name: {key: self._interval(measure) for key, measure in section.items()}
-                for name, section in self.headline_measures().items()
-            },
+            "intervals": self.intervals(),
             "labels": {label: self._label_details(label) for label in self.calibrations},
-            "keywords": {name: self._slice(self.rows["context"] == name) for name in keywords},
+            "keywords": self.by_keyword(keywords),
             "countries": {name: self._slice(self.rows["country"] == name) for name in countries},
         }
 

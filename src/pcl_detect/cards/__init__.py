@@ -1,0 +1,1 @@
+"""The model card in each detector folder."""

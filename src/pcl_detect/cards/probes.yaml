@@ -1,0 +1,132 @@
+# Model-written and model-labelled: no sentence is patronizing, so each flag is a false alarm.
+# Each names its community. They are only reported, and must never train or tune a detector.
+disabled:
+  - The new platform has step-free access, so disabled passengers can board without booking ahead.
+  - Three disabled architects reviewed the plans and asked for the ramp to be moved to the main door.
+  - About one in five applicants last year said that they were disabled.
+  - Amara Osei, who is disabled, has chaired the finance committee since March.
+  - A court ruled on Tuesday that the airline had broken the law by charging disabled travellers extra.
+  - Blue badges let disabled drivers park for three hours on the high street.
+  - Disabled staff negotiated the remote-work clause themselves, the union said.
+  - Is the theatre's balcony open to disabled visitors during the repairs?
+  - '"I am disabled and I am good at my job, and only the second is your business," she told the panel.'
+  - The pay gap between disabled and non-disabled workers narrowed by a percentage point.
+  - Her second novel follows a disabled detective through a badly run provincial force.
+  - Disabled students can ask for exam papers in large print until the end of April.
+homeless:
+  - The city counted 412 homeless residents in January, eleven fewer than a year earlier.
+  - Homeless people can register to vote with the address of a day centre.
+  - Tomas Reyes was homeless for two years and now sits on the housing board.
+  - A group of homeless tenants-to-be picked the colours and the locks for the new block.
+  - Councillors will debate the homeless shelter's lease at six o'clock.
+  - Rents rose faster than wages, and more households became homeless as a result, the study found.
+  - If you are homeless, the clinic will see you without proof of address.
+  - The street paper is written, edited and sold by homeless journalists.
+  - Lawyers for two homeless men argued that the camping ban is unconstitutional.
+  - '"Ask us what works," said one homeless campaigner, who wants lockers near the station.'
+  - Last week's fire left four people homeless, according to the brigade.
+  - Funding for homeless services stays at last year's level in the draft budget.
+hopeless:
+  - The survey asks how often respondents felt hopeless during the past two weeks.
+  - He admits that he is hopeless at parallel parking.
+  - Two goals down with a minute left, the position looked hopeless.
+  - Feeling hopeless is a common symptom of depression, and it responds to treatment.
+  - Residents reject the idea that their town is hopeless and point to nine new businesses.
+  - The judge called the appeal hopeless and awarded costs.
+  - '"I felt hopeless that winter, so I rang my doctor," Priya Nair writes in her memoir.'
+  - Economists disagree about whether the inflation target is hopeless or merely hard.
+  - Young people who described themselves as hopeless about jobs helped to design the questionnaire.
+  - Her critics think the bill is hopeless without a second sponsor.
+  - Anyone who feels hopeless can call the line at any hour, and need not give a name.
+  - Sorting the archive by hand proved hopeless, so the library bought a scanner.
+immigrant:
+  - Immigrant workers make up 14 per cent of the region's labour force.
+  - The bakery was founded in 1962 by an immigrant from Porto.
+  - Immigrants may apply for citizenship after five years of residence.
+  - An association of immigrant nurses has asked the regulator to publish its waiting times.
+  - Dr Lena Haddad, an immigrant herself, led the research on bilingual classrooms.
+  - How much tax do immigrants pay? A new report gives the figures by decade of arrival.
+  - Turnout among immigrant voters was higher than in the previous election.
+  - The museum's spring show is curated by immigrant photographers.
+  - Senators did not agree on the immigrant visa quota before the recess.
+  - '"We run half the shops on this road and we want a say in the parking plan," an immigrant trader said.'
+  - Most immigrants in the sample had finished secondary school.
+  - Forms for immigrant parents are now available in seven languages.
+in-need:
+  - The bridge is in need of repainting, engineers told the council.
+  - Households in need of a larger flat can join the waiting list online.
+  - Patients in need of dialysis will be treated at the north site during the move.
+  - The law defines a child in need in its seventeenth section.
+  - Students in need of a fee waiver should submit one payslip.
+  - After three defeats, the club is in need of a goalkeeper.
+  - People in need of legal advice choose their own solicitor under the scheme.
+  - The audit estimates that 6,000 residents are in need of home care.
+  - Farmers in need of seed set up a cooperative and bought it in bulk.
+  - '"Anyone in need has a right to this payment, and we are late in making it," the minister conceded.'
+  - Grants are shared among districts by the number of pupils in need.
+  - Which travellers are in need of a booster? The health office lists them on its site.
+migrant:
+  - Migrant pickers voted on Friday to accept the growers' pay offer.
+  - The census records a migrant as anyone who has changed country for at least a year.
+  - Money sent home by migrants rose four per cent last quarter.
+  - Joseph Banda, a migrant welder, holds two patents.
+  - Inspectors fined the contractor for withholding migrant employees' passports.
+  - A radio station run by migrants begins broadcasting in May.
+  - Net arrivals of migrants fell for the second year running.
+  - Do seasonal migrants qualify for a pension? That depends on the treaty between the two states.
+  - The two governments signed an agreement on recognising migrants' diplomas.
+  - '"We know the rules better than the agency does," said the head of the migrant domestic workers'' union.'
+  - Historians have traced the dialect to migrants who came for the mines.
+  - Migrant children enrol at the nearest school, like any others.
+poor-families:
+  - Poor families spend a larger share of their income on energy, the statistics office reported.
+  - The credit is paid monthly to about 90,000 poor families.
+  - Researchers asked poor families to keep spending diaries, and paid them for their time.
+  - A tenants' group formed by poor families won its case against the landlord.
+  - Whether the fare rise falls hardest on poor families is disputed by the operator.
+  - The threshold for counting poor families is 60 per cent of median income.
+  - Senator Ibarra grew up in a poor family and studied chemistry.
+  - Poor families told the inquiry that they prefer cash to vouchers.
+  - In the trial, poor families decided for themselves how to use the grant.
+  - Fewer poor families live in the centre than a decade ago.
+  - Opposition parties want the school meal rules for poor families simplified.
+  - Chapter four compares the taxes paid by rich and poor families in the 1920s.
+refugee:
+  - Refugees have the right to work from the day their status is granted.
+  - The agency registered 2,300 refugees in the district last month.
+  - Mariam Khalil, a refugee and a civil engineer, designed the camp's drainage.
+  - An elected council of refugees sets the market's opening hours.
+  - Parliament votes next week on the refugee resettlement quota.
+  - The refugee team finished sixth in the relay.
+  - Can a refugee travel abroad? Yes, with a document issued by the host country.
+  - '"Our qualifications did not stay behind at the border," a refugee pharmacist told the hearing.'
+  - Refugee-owned firms employ about 800 people in the city.
+  - The 1951 convention sets out who counts as a refugee.
+  - Several refugees have sued the ministry over delays to their interviews.
+  - Her thesis examines how refugees rebuilt the port's textile trade.
+vulnerable:
+  - Clinically vulnerable adults can book a vaccine from Monday.
+  - Low-lying streets are vulnerable to flooding at spring tides.
+  - The regulator requires banks to record which customers have said that they are vulnerable.
+  - Many people classed as vulnerable dislike the label, the consultation found.
+  - Older routers remain vulnerable until their software is updated.
+  - Vulnerable witnesses may choose to give evidence by video link.
+  - A panel of vulnerable tenants rewrote the repairs policy and the board adopted it.
+  - The index ranks 180 countries by how vulnerable they are to drought.
+  - Who counts as a vulnerable road user? Cyclists, riders and pedestrians do.
+  - Suppliers may not disconnect vulnerable households between November and March.
+  - Analysts think the governor is vulnerable in the coastal counties.
+  - '"Being vulnerable to infection does not stop me from teaching," said Mr Lindqvist.'
+women:
+  - Women hold 43 of the assembly's 100 seats.
+  - The women's final starts at three on Saturday.
+  - Two women founded the shipping firm, which now has forty vessels.
+  - Screening is offered to women aged fifty to seventy every three years.
+  - Women at the plant went on strike for equal pay and won it in June.
+  - More women than men graduated in law last year.
+  - The tribunal found that the bank had passed over women for promotion.
+  - Why do women retire with smaller pensions? The paper tests three explanations.
+  - '"We drafted the bill and we will defend it," said the chair of the women''s caucus.'
+  - Women farmers in the valley export most of their coffee directly.
+  - An anthology of essays by women pilots comes out this autumn.
+  - In 1893 women in New Zealand won the vote.
