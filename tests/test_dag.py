@@ -20,7 +20,7 @@ PLUMBING = {
     *("params", "errors", "files", "devices", "checkpoints", "limits"),
     *("features.hub", "corpora.download", "corpora.fetch", "corpora.own_copy"),
     *("studies.remembered", "studies.domains.sources"),
-    *("studies.semeval.settings", "studies.domains.settings"),
+    *("studies.semeval.settings", "studies.domains.settings", "studies.recipes"),
 }
 # Modules that a stage imports for a type or a loader, while its inputs already reflect the rest.
 BORROWED = {
@@ -33,7 +33,13 @@ BORROWED = {
     "report": {"corpora.split", "labels", "models.weighting"},
     "weight_curves": {"labels"},
     "domains:classical": {"models.job", "text"},
-    "domains:tables": {"studies.domains.plan", "text"},
+    "domains:check": {"features.layers"},
+    "domains:views": {"features.pairs", "features.tokens"},
+    "domains:encode": {"studies.domains.plan"},
+    "domains:encode_general": {"studies.domains.plan"},
+    "domains:transformer": {"models.store"},
+    "domains:general": {"studies.domains.classical"},
+    "domains:tables": {"studies.domains.plan", "studies.domains.scores", "text"},
     "domains:page": {"models.weighting"},
     "semeval:check": {"features.layers"},
     "semeval:cpu": {"evaluation.scorecard", "models.store"},
@@ -69,7 +75,16 @@ def test_a_stage_depends_on_the_code_that_it_imports(name):
 
 
 def test_imports_point_one_way():
-    order = ["tables", "corpora", "features", "models", "evaluation", "studies", "commands"]
+    order = [
+        "tables",
+        "corpora",
+        "features",
+        "models",
+        "evaluation",
+        "cards",
+        "studies",
+        "commands",
+    ]
     for place, package in enumerate(order):
         for file in (PACKAGE / package).rglob("*.py"):
             reached = {path.relative_to(PACKAGE).parts[0] for path in imported(file, set(), set())}
@@ -77,7 +92,7 @@ def test_imports_point_one_way():
 
 
 def test_the_semeval_study_finishes_one_encoder_before_it_encodes_the_next(tmp_path):
-    for file in ("dvc.yaml", "params.yaml", "studies/*/dvc.yaml", "studies/*/params.yaml"):
+    for file in ("dvc.yaml", "params.yaml", "studies/*/*.yaml"):
         for path in ROOT.glob(file):
             (copy := tmp_path / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(path.read_bytes())

@@ -3,17 +3,23 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 from sklearn import metrics
 from support.project import ROOT
+from support.tiny import tiny_recipe
 
 from pcl_detect.evaluation import both_classes
 from pcl_detect.features.hub import load_tokenizer
-from pcl_detect.features.truncation import truncated
+from pcl_detect.features.truncation import truncated, truncated_pairs
+from pcl_detect.models.inputs import Inputs
+from pcl_detect.models.network import Network
 from pcl_detect.params import Validation, load_section
+from pcl_detect.studies.domains.features import save_features, whole_pairs
 from pcl_detect.studies.domains.findings import Findings
+from pcl_detect.studies.domains.joined import Joined
 from pcl_detect.studies.domains.plan import Setup, setups_of
 from pcl_detect.studies.domains.rows import Sampler, UnavailableError, ratio_of
 from pcl_detect.studies.domains.settings import Search, Study
@@ -46,6 +52,30 @@ def test_truncation_keeps_a_part_of_both_post_and_reply(encoders):
     assert [len(text.split()) for text in replies] == [10, 2, 0]
 
 
+def test_a_transformer_reads_what_truncation_keeps(encoders):
+    tokenizer, long = load_tokenizer(str(encoders["bert"])), "the " * 50
+    sides = [[long, long, "a"], [long, "a b", "c"]]
+    tokens = truncated_pairs(tokenizer, sides, 23).tokens
+    expected = tokenizer(*truncated(tokenizer, sides, 23))
+    assert tokens.lengths.tolist() == [23, 23, 5]
+    assert tokens.ids.tolist() == [i for row in expected["input_ids"] for i in row]
+    assert tokens.types.tolist() == [i for row in expected["token_type_ids"] for i in row]
+
+
+def test_joined_views_score_as_each_does_alone(encoders, corpus, tmp_path):
+    recipe, texts = tiny_recipe(encoders["bert"]), corpus["text"].tolist()
+    views = {"news": texts[:9], "post": [text * 3 for text in texts[9:14]], "ucc": texts[14:20]}
+    folders = {view: (tmp_path / view, tmp_path / view / "trunk") for view in views}
+    for view, (folder, _) in folders.items():
+        pairs = whole_pairs(recipe.encoder, views[view])
+        save_features(recipe.encoder, pairs, folder, tmp_path, torch.device("cpu"))
+    joined, network = Joined.of(folders), Network.pretrained(recipe, ["pcl"], 0)
+    wanted = [("ucc", 0), ("news", 8), ("post", 4), ("post", 0)]
+    rows = joined.placed(pd.DataFrame(index=pd.MultiIndex.from_tuples(wanted))).index
+    alone = [Inputs.load(*folders[view]).logits(network, [row])[0] for view, row in wanted]
+    assert joined.logits(network, rows.to_numpy()) == pytest.approx(np.array(alone), abs=1e-5)
+
+
 def test_masking_leaves_no_trace_of_the_accusation():
     texts = ["So CONDESCENDING, and unpatronizing.", "A patron of the arts."]
     assert masked(texts, STUDY.views.accusing_words) == ["So, and.", texts[1]]
@@ -74,6 +104,7 @@ def test_a_ratio_drops_only_negatives_from_every_part(sampler, corpus):
 def test_no_test_row_trains_or_tunes(sampler, setup):
     rows = sampler.rows(setup)
     assert pd.concat([rows.train, rows.validation, *rows.tests.values()])["id"].is_unique
+    assert all(name.startswith(view) for (view, _), name in rows.train["id"].items())
     if setup.shots:
         added = rows.train[rows.train["id"].str.startswith("post")]
         assert added["pcl"].value_counts().to_dict() == {0: 8, 1: 8}

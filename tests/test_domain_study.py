@@ -4,9 +4,11 @@ import json
 
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score, roc_auc_score
 from support.project import Project
 from support.talkdown import archive, json_lines, put
 
+from pcl_detect import Detector
 from pcl_detect.corpora.talkdown import FILES, NEEDED
 from pcl_detect.studies.domains.sources import ARCHIVE
 
@@ -42,11 +44,15 @@ def test_the_study_follows_a_users_copy_from_partial_to_whole(tmp_path, corpus, 
             }
         }
     )
+    quick = {"recipes.cpu.epochs": 1, "recipes.full.epochs": 1, "general.training.epochs": 1}
+    transformers = "studies/domains/transformers.yaml"
+    project.set(quick | {"models": ["bert"], "general.model": "bert"}, transformers)
     server, files = serve({}), release(corpus)
     changes = {"folds": 2, "shots": [16, 64], "views.max_tokens": 32}
     changes |= {"classical.gradient_boosting.values": [3], "download.talkdown.url": server.url}
     project.set(changes | {"download.ucc.url": server.url}, "studies/domains/params.yaml")
-    comments = corpus[["text", "pcl"]].to_csv(index=False, header=["comment", "condescending"])
+    written = corpus.loc[corpus["text"] != "", ["text", "pcl"]]
+    comments = written.to_csv(index=False, header=["comment", "condescending"])
     own = put(tmp_path / "own", {"ucc/val.csv": comments.encode()})
 
     def results():
@@ -76,11 +82,29 @@ def test_the_study_follows_a_users_copy_from_partial_to_whole(tmp_path, corpus, 
         tree["post_reply", "post_reply", 1] == 1 > tree["post_reply_masked", "post_reply_masked", 1]
     )
     assert len(json.loads((project.root / "data/studies/domains/examples.json").read_text())) == 4
+    assert cells.loc[("bert", "post_reply", "news", 1), "chosen"] == "recipe=cpu"
+
+    general = project.root / "data/models/general"
+    assert "TalkDown" in (general / "README.md").read_text("utf-8")
+    detector = Detector.load(general)
+    for view in ("news", "post", "ucc"):
+        rows = pd.read_parquet(project.root / f"data/studies/domains/views/{view}.parquet")
+        rows = rows if view == "ucc" else rows[rows["split"] == "dev"]
+        predicted, cell = (
+            detector.predict(rows["text"]),
+            cells.loc["general", "news+post", view, 10],
+        )
+        area = roc_auc_score(rows["pcl"], predicted["pcl_score"])
+        assert area == pytest.approx(cell["roc_auc"], abs=0.01)
+        f1 = f1_score(rows["pcl"], predicted["pcl"].astype(int))
+        assert f1 == pytest.approx(cell["f1_tuned"], abs=0.001)
 
     put(own, {f"talkdown/{ARCHIVE}": archive(files)})
+    project.set({"recipe": "full"}, transformers)
     cells, lacking, page = results()
     assert lacking == {("news", 10)}
     assert "partial copy" not in page
     reached = cells.loc[("svm", "post_reply", "post_reply", 10), ["train_ratio", "test_ratio"]]
     assert reached.tolist() == [10, 10]
+    assert cells.loc[("bert", "post_reply", "post_reply", 10), "chosen"] == "recipe=full"
     assert server.requests == 0

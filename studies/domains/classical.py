@@ -1,4 +1,3 @@
-from pcl_detect.files import whole_folder
 from pcl_detect.params import Params
 from pcl_detect.studies.domains.grid import run_grid
 from pcl_detect.studies.domains.rows import Sampler
@@ -7,10 +6,7 @@ from studies.domains.common import REMEMBERED, RUNS, VIEWS, load_study
 
 
 def classical(params: Params) -> None:
-    grid = run_grid(Sampler(VIEWS, load_study(), params.validation), REMEMBERED)
-    with whole_folder(RUNS / "classical") as folder:
-        for name, table in vars(grid).items():
-            table.to_parquet(folder / f"{name}.parquet", index=False)
+    run_grid(Sampler(VIEWS, load_study(), params.validation), REMEMBERED).save(RUNS / "classical")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,12 @@
 """Cutting texts, or pairs of them, to what fits a window of tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+import numpy as np
+
+from pcl_detect.features.pairs import Pairs
+from pcl_detect.features.tokens import Tokens
 
 _ROWS_AT_ONCE = 1024
 
@@ -9,12 +14,29 @@ _ROWS_AT_ONCE = 1024
 def truncated(tokenizer: Any, sides: Sequence[list[str]], max_tokens: int) -> list[list[str]]:
     """One list of texts, or two. The longer of a pair is cut first, so both keep a part."""
     kept: list[list[str]] = [[] for _ in sides]
+    for row, window in enumerate(_windows(tokenizer, sides, max_tokens)):
+        # Later tokens overwrite earlier ones, which leaves each side's last.
+        ends = dict(zip(window.sequence_ids, window.offsets, strict=True))
+        for side, texts in enumerate(sides):
+            kept[side].append(texts[row][: ends.get(side, (0, 0))[1]])
+    return kept
+
+
+def truncated_pairs(tokenizer: Any, sides: Sequence[list[str]], max_tokens: int) -> Pairs:
+    """The same cut, as one window of tokens per row. No token is traced to its characters."""
+    has_types = "token_type_ids" in tokenizer.model_input_names
+    ids, types = [], []
+    for window in _windows(tokenizer, sides, max_tokens):
+        ids.append(np.array(window.ids, np.int32))
+        types.append(np.array(window.type_ids, np.int32) * has_types)
+    lengths = np.array([len(window) for window in ids], np.int32)
+    tokens = Tokens(np.concatenate(ids), np.concatenate(types), lengths)
+    return Pairs(
+        tokens, np.arange(len(ids), dtype=np.int32), np.zeros((len(tokens.ids), 2), np.int32)
+    )
+
+
+def _windows(tokenizer: Any, sides: Sequence[list[str]], max_tokens: int) -> Iterator[Any]:
     for start in range(0, len(sides[0]), _ROWS_AT_ONCE):
         chunks = [side[start : start + _ROWS_AT_ONCE] for side in sides]
-        encoded = tokenizer(*chunks, truncation="longest_first", max_length=max_tokens)
-        for row, window in enumerate(encoded.encodings):
-            # Later tokens overwrite earlier ones, which leaves each side's last.
-            ends = dict(zip(window.sequence_ids, window.offsets, strict=True))
-            for side, chunk in enumerate(chunks):
-                kept[side].append(chunk[row][: ends.get(side, (0, 0))[1]])
-    return kept
+        yield from tokenizer(*chunks, truncation="longest_first", max_length=max_tokens).encodings

@@ -53,7 +53,7 @@ def _bars(canvas: Figure, cells: pd.DataFrame) -> None:
         axes.hlines(always[measure], *edges, color="black", linestyle="--", label="always PCL")
         axes.set(ylabel=f"{title}, with 95% interval", ylim=(0, 1))
     lower.set_xticks(np.arange(len(groups)), groups)
-    canvas.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=7)
+    canvas.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=5)
 
 
 def _terms(canvas: Figure, terms: pd.DataFrame) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from pcl_detect.studies.domains.tables import across_domains, best_across_domains, trained_models
@@ -22,7 +23,11 @@ class Findings:
         names = ("few_shot", "truncated", "unavailable", "terms")
         files = [table, *(details / f"{name}.csv" for name in names)]
         # A term can be "null" or "nan": only an empty field is missing.
-        return cls(*(pd.read_csv(file, keep_default_na=False, na_values=[""]) for file in files))
+        tables = (pd.read_csv(file, keep_default_na=False, na_values=[""]) for file in files)
+        return cls(*(_with_family(table) if "chosen" in table else table for table in tables))
+
+    def general(self) -> pd.DataFrame:
+        return self.cells.query("train == 'news+post' and ratio > 1")
 
     def in_domain(self) -> pd.DataFrame:
         return self.cells.query("train == test and test != 'post_reply_masked'")
@@ -48,3 +53,8 @@ class Findings:
         for column, value in where.items():
             chosen = chosen[chosen[column] == value]
         return float(chosen[measure].astype(float).mean())
+
+
+def _with_family(cells: pd.DataFrame) -> pd.DataFrame:
+    has_recipe = cells["chosen"].astype(str).str.startswith("recipe=")
+    return cells.assign(family=np.where(has_recipe, "transformer", "classical"))

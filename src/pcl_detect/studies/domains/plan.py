@@ -22,6 +22,10 @@ class Setup:
         return self.ratio if test == self.train else 1
 
 
+# The news keeps all its negatives, about ten for each positive, and the posts are balanced.
+GENERAL_SETUP = Setup("news+post", ("news", "post", "ucc"), ratio=10)
+
+
 def setups_of(study: Study) -> list[Setup]:
     setups = []
     for ratio in dict.fromkeys([1, *study.ratios]):

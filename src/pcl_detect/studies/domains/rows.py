@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pcl_detect.checkpoints import fingerprint
 from pcl_detect.corpora.split import Parts, drop_negatives, split_corpus
 from pcl_detect.labels import PCL
 from pcl_detect.params import Validation
@@ -19,9 +20,16 @@ class UnavailableError(Exception):
 
 @dataclass(frozen=True)
 class Rows:
+    # These two can mix views, so their index is (view, position in it).
     train: pd.DataFrame
     validation: pd.DataFrame
     tests: dict[str, pd.DataFrame]
+
+    def content(self) -> str:
+        """A hash of every part's texts and labels."""
+        parts = {"train": self.train, "validation": self.validation, **self.tests}
+        columns = ["id", "text", "context", PCL]
+        return fingerprint({n: rows[columns].to_numpy().tolist() for n, rows in parts.items()}, [])
 
 
 def ratio_of(rows: pd.DataFrame) -> float:
@@ -36,17 +44,18 @@ class Sampler:
 
     def rows(self, setup: Setup) -> Rows:
         suffix = "_truncated" if setup.truncated else ""
-        sources = [self.parts(view + suffix, setup.ratio) for view in setup.train.split("+")]
-        train = [parts.train for parts in sources]
+        sources = {view: self.parts(view + suffix, setup.ratio) for view in setup.train.split("+")}
+        train = {view: parts.train for view, parts in sources.items()}
+        validation = {view: parts.validation for view, parts in sources.items()}
         if setup.shots:
-            train.append(self._shots(setup.tests[0], setup.shots))
+            train[setup.tests[0]] = self._shots(setup.tests[0], setup.shots)
         tests = {
             view: self.parts(view + suffix, ratio).dev
             if (ratio := setup.test_ratio(view))
             else self._view(view)
             for view in setup.tests
         }
-        return Rows(pd.concat(train), pd.concat(parts.validation for parts in sources), tests)
+        return Rows(pd.concat(train), pd.concat(validation), tests)
 
     def parts(self, view: str, ratio: int) -> Parts:
         """Only negatives are dropped, and every part must come near the ratio."""

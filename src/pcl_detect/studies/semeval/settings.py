@@ -9,25 +9,14 @@ from pcl_detect.params import (
     Fraction,
     ModelName,
     Positive,
-    Schedule,
     Section,
     Seed,
     Weighting,
 )
+from pcl_detect.studies.recipes import Training as Training
 
 Subtask = Literal["pcl", "categories"]
 RecipeName = Literal["cpu", "paper"]
-
-
-class Training(Section):
-    trained_layers: Count | None
-    epochs: Count
-    batch_size: Count
-    learning_rate: Positive
-    head_learning_rate: Positive
-    warmup: Fraction
-    schedule: Schedule
-    weight_decay: Fraction
 
 
 class Only(Section):
