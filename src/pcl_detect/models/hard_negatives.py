@@ -1,0 +1,47 @@
+"""Spending the training steps on the negatives that look like PCL."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from pcl_detect.labels import PCL
+from pcl_detect.models.inputs import Inputs
+from pcl_detect.models.job import Job
+from pcl_detect.models.network import Network
+from pcl_detect.models.training import targets_of
+from pcl_detect.params import Transformer
+
+# This part of the draws ignores difficulty, which bounds the weights.
+EVEN_SHARE = 0.3
+# Strong, so that the probe cannot learn the hard negatives by heart.
+PROBE_C = 0.002
+
+
+def chances_of(
+    network: Network, inputs: Inputs, job: Job, recipe: Transformer
+) -> NDArray[np.float64]:
+    """Each training row's chance to be in an epoch: 1 unless all its targets are 0."""
+    windows = inputs.pairs.first_windows(job.train.index.to_numpy())
+    trunks = (inputs.batch(network, [window])[1] for window in windows)
+    pooled = torch.stack([t.float().mean(0) for t in trunks if t is not None])
+    means = StandardScaler().fit_transform(pooled.numpy())
+    probe = LogisticRegression(C=PROBE_C).fit(means, job.train[PCL].to_numpy(bool))
+    negative = ~targets_of(job, recipe.soft_targets).numpy().any(axis=1)
+    # A row is worth drawing in proportion to the spread of its gradient.
+    hardness = np.sqrt(probe.predict_proba(means)[:, 1])
+    worth = EVEN_SHARE + (1 - EVEN_SHARE) * hardness / hardness[negative].mean()
+    return np.where(negative, np.minimum(recipe.negative_share * worth, 1), 1).astype(np.float64)
+
+
+def drawn(job: Job, chances: NDArray[np.float64], epochs: int) -> Job:
+    """Every epoch's rows in one job. Dividing weights by chances leaves the loss unbiased."""
+    random = np.random.default_rng(job.seed)
+    # One random start per row spreads its turns evenly, so few rows are never seen.
+    turns = np.floor(random.random(len(chances)) + epochs * chances).astype(np.intp)
+    rows = np.repeat(np.arange(len(chances)), turns)
+    weights = job.weights * (chances.mean() / chances)[:, None]
+    return replace(job, train=job.train.iloc[rows], weights=weights[rows])
