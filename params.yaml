@@ -127,6 +127,26 @@ model:
     warmup: 0.1
     schedule: linear
     weight_decay: 0.01
+  # Too slow to keep fresh: docs/method.md says how to run it.
+  best:
+    kind: transformer
+    hashed: true
+    encoder:
+      name: FacebookAI/roberta-large
+      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
+      frozen_layers: 18
+      keyword: false
+      max_tokens: 256
+      bfloat16: true
+    trained_layers: 1
+    soft_targets: true
+    epochs: 3
+    batch_size: 16
+    learning_rate: 0.0002
+    head_learning_rate: 0.001
+    warmup: 0.1
+    schedule: linear
+    weight_decay: 0.01
   # The small encoder of `make demo`.
   minilm:
     kind: transformer

@@ -29,3 +29,10 @@ def use_available_cores() -> None:
 def bfloat16_is_faster(device: torch.device) -> bool:
     # NVIDIA cards before Ampere, and most processors, only emulate it.
     return device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it computes bfloat16 natively. On a CPU, only large matrix products gain by it."""
+    if device.type == "cpu":
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return bfloat16_is_faster(device)

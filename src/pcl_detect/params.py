@@ -110,6 +110,7 @@ class Encoder(Section):
     frozen_layers: int = Field(ge=0)
     keyword: bool = True
     max_tokens: int = Field(ge=16)
+    bfloat16: bool = False
 
 
 class Transformer(_Model):

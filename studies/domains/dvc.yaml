@@ -147,6 +147,7 @@ stages:
       - studies/domains/params.yaml:
           - views.max_tokens
       - studies/domains/transformers.yaml:
+          - bfloat16
           - recipe
     outs:
       - data/studies/domains/features/${item.model}_${item.view}
@@ -227,6 +228,8 @@ stages:
         - studies/domains/params.yaml:
             - seed
             - views.max_tokens
+        - studies/domains/transformers.yaml:
+            - bfloat16
       outs:
         - data/studies/domains/features/general_${item}
 

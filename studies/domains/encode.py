@@ -24,6 +24,7 @@ def encode(params: Params, model: str, view: str) -> None:
     else:
         encoder = settings.general.recipe(params).encoder
         pairs = whole_pairs(encoder, rows["text"].tolist())
+    encoder = encoder.model_copy(update={"bfloat16": settings.bfloat16})
     folder = FEATURES / f"{model}_{view}"
     save_features(encoder, pairs, folder, CHECKPOINTS, pick_device(params.device))
 

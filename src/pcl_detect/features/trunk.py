@@ -11,6 +11,7 @@ from tqdm import tqdm
 from transformers import AutoModel
 
 from pcl_detect.checkpoints import fingerprint, resumable
+from pcl_detect.devices import has_bfloat16
 from pcl_detect.features.hub import load_model
 from pcl_detect.features.layers import embed, layers_of
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
@@ -35,8 +36,10 @@ def build_trunk(
     code = [Path(__file__).with_name(f"{module}.py") for module in ("trunk", "layers", "tokens")]
     key = fingerprint([encoder.model_dump(), device.type], [pairs / TOKENS_FILE, *code])
     model = load_model(AutoModel, encoder.name, encoder.revision, new=("pooler",)).to(device)
+    mixed = encoder.bfloat16 and has_bfloat16(device)
     with resumable(checkpoints, "encode", key) as shards:
-        encode(model, Tokens.load(pairs / TOKENS_FILE), encoder.frozen_layers, shards)
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+            encode(model, Tokens.load(pairs / TOKENS_FILE), encoder.frozen_layers, shards)
         with whole(target) as draft:
             shutil.move(shards, draft)
 

@@ -26,6 +26,7 @@ class General(Section):
 class Transformers(Section):
     models: list[ModelName]
     recipe: Literal["cpu", "full"]
+    bfloat16: bool
     recipes: Recipes
     general: General
 
