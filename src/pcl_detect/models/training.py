@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from pcl_detect.devices import bfloat16_is_faster
+from pcl_detect.devices import bfloat16_is_faster, has_bfloat16
 from pcl_detect.errors import PclError
 from pcl_detect.labels import PCL
 from pcl_detect.models.inputs import Inputs
@@ -66,7 +66,8 @@ class Run:
 
     def _loss(self, batch: NDArray[np.int64]) -> Tensor:
         network, device = self.network, self.network.model.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16_is_faster(device)):
+        mixed = has_bfloat16(device) if self.recipe.encoder.bfloat16 else bfloat16_is_faster(device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
             logits = network.logits(*self.inputs.batch(network, self.windows[batch]))
         return functional.binary_cross_entropy_with_logits(
             logits.float(), self.targets[batch].to(device), self.weights[batch].to(device)
