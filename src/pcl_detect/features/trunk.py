@@ -60,10 +60,10 @@ def encode(model: Any, tokens: Tokens, frozen_layers: int, folder: Path) -> None
         for shard in missing:
             states = []
             for batch in tokens.batches(shard):
-                states.append(trunk_states(model, tokens.take(batch), frozen_layers).cpu())
+                states.append(trunk_states(model, tokens.take(batch), frozen_layers).cpu().numpy())
                 progress.update(len(states[-1]))
             with whole(_shard_path(folder, shard.start)) as draft:
-                draft.write_bytes(torch.cat(states).numpy().tobytes())
+                draft.write_bytes(np.concatenate(states).tobytes())
 
 
 def read_states(folder: Path, tokens: Tokens, sequences: Indices, width: int) -> Tensor:
