@@ -184,6 +184,16 @@ def load_params(path: Path) -> Params:
     return load_section(path, Params)
 
 
+def params_yaml() -> YAML:
+    """A reader and writer that keeps the comments and the spelling of params.yaml."""
+    yaml = YAML()
+    yaml.width = 1000
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    return yaml
+
+
 def _describe(problem: Any) -> str:
     if problem["type"] == "value_error":
         return str(problem["ctx"]["error"])

@@ -7,13 +7,12 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from ruamel.yaml import YAML
 
 from pcl_detect.cards.probes import run_probes
 from pcl_detect.detector import Detector
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.files import whole
-from pcl_detect.params import Encoder
+from pcl_detect.params import Encoder, params_yaml
 
 # The manifest does not list it, so its owner may add to it before sharing the detector.
 CARD_FILE = "README.md"
@@ -98,11 +97,8 @@ def _metadata(
 
 
 def _as_yaml(params: dict[str, Any]) -> str:
-    yaml, text = YAML(), io.StringIO()
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    yaml.dump(params, text)
+    text = io.StringIO()
+    params_yaml().dump(params, text)
     return text.getvalue()
 
 

@@ -5,9 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from pcl_detect.errors import PclError
+from pcl_detect.params import params_yaml
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the project's files inside the package; a checkout has them at its root.
@@ -23,7 +22,7 @@ def init(target: Path, models: Sequence[str]) -> None:
         raise PclError(f"{target} is not empty. Name a new or empty folder.")
     if not shutil.which("git"):
         raise PclError("A pipeline project needs git, which is not on PATH.")
-    yaml = YAML()
+    yaml = params_yaml()
     params = yaml.load(TEMPLATE / "params.yaml")
     if unknown := [name for name in models if name not in params["model"]]:
         raise PclError(f"The model {unknown[0]!r} is not one of {', '.join(params['model'])}.")
@@ -38,10 +37,6 @@ def init(target: Path, models: Sequence[str]) -> None:
         shutil.copytree(TEMPLATE / name, target / name, ignore=skipped)
     # The stages depend on the library's files, so the project versions its own copy of them.
     shutil.copytree(PACKAGE, target / "src" / PACKAGE.name, ignore=skipped)
-    yaml.width = 1000
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
     yaml.dump(params, target / "params.yaml")
     (target / ".dvc").mkdir()
     (target / ".dvc/config").write_text(DVC_CONFIG, encoding="utf-8")
