@@ -140,10 +140,11 @@ model:
       bfloat16: true
     trained_layers: 1
     soft_targets: true
-    epochs: 3
+    negative_share: 0.15
+    epochs: 6
     batch_size: 16
-    learning_rate: 0.0002
-    head_learning_rate: 0.001
+    learning_rate: 0.0001
+    head_learning_rate: 0.0005
     warmup: 0.1
     schedule: linear
     weight_decay: 0.01

@@ -25,15 +25,10 @@ def cross_validate(params: Params, name: str = "") -> None:
     folds = folds_of(pd.read_parquet(CORPUS), Parts.load(CORPUS, SPLIT))
     key = fingerprint(hash_of(params, name), [CORPUS, SPLIT])
     with resumable(CHECKPOINTS, "folds", key) as folder:
-        checkpoint = Checkpoint(folder, params.checkpoint_seconds)
-        scores = pd.DataFrame(
-            {
-                f"fold {number}": score_fold(
-                    params, recipe, inputs, fold, checkpoint.part(f"{number}")
-                )
-                for number, fold in enumerate(folds, start=1)
-            }
-        )
+        scores = pd.DataFrame()
+        for number, fold in enumerate(folds, start=1):
+            checkpoint = Checkpoint(folder / f"{number}", params.checkpoint_seconds)
+            scores[f"fold {number}"] = score_fold(params, recipe, inputs, fold, checkpoint)
     if categories := [label for label in scores.index if label in CATEGORIES]:
         scores.loc["mean over categories"] = scores.loc[categories].mean()
     print(scores.assign(mean=scores.mean(axis=1)).to_string(float_format="{:.3f}".format))

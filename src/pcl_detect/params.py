@@ -126,7 +126,6 @@ class Transformer(_Model):
     schedule: Schedule = "linear"
     weight_decay: Fraction = 0.01
     negative_share: float = Field(default=1, gt=0, le=1)
-    runs: Count = 1
 
     @model_validator(mode="after")
     def _hard_negatives_have_a_trunk(self) -> Self:

@@ -11,7 +11,7 @@ from pcl_detect.corpora.split import Parts, drop_negatives
 from pcl_detect.devices import pick_device
 from pcl_detect.evaluation.measures import average_precision
 from pcl_detect.labels import PCL
-from pcl_detect.models.averaging import fit_averaged
+from pcl_detect.models.hard_negatives import fit_recipe
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
@@ -44,7 +44,7 @@ def score_fold(
     network = Network.pretrained(recipe, labels, params.seed)
     network.model.to(pick_device(params.device))
     job = Job(train, held_out, labels, weights, params.seed)
-    fit_averaged(network, inputs, job, recipe, checkpoint)
+    fit_recipe(network, inputs, job, recipe, checkpoint)
     logits, once = inputs.logits(network, held_out.index.to_numpy()), np.ones(len(held_out))
     return {
         label: float(average_precision(held_out[label].to_numpy(bool), scores, once))

@@ -12,13 +12,24 @@ from pcl_detect.labels import PCL
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
-from pcl_detect.models.training import targets_of
+from pcl_detect.models.progress import Checkpoint
+from pcl_detect.models.training import fit, targets_of
 from pcl_detect.params import Transformer
 
 # This part of the draws ignores difficulty, which bounds the weights.
 EVEN_SHARE = 0.3
 # Strong, so that the probe cannot learn the hard negatives by heart.
 PROBE_C = 0.002
+
+
+def fit_recipe(
+    network: Network, inputs: Inputs, job: Job, recipe: Transformer, checkpoint: Checkpoint
+) -> list[float]:
+    """Train in place on the recipe's share of the negatives, and return each step's loss."""
+    if recipe.negative_share < 1:
+        job = drawn(job, chances_of(network, inputs, job, recipe), recipe.epochs)
+        recipe = recipe.model_copy(update={"epochs": 1})
+    return fit(network, inputs, job, recipe, checkpoint)
 
 
 def chances_of(

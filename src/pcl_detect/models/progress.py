@@ -12,14 +12,9 @@ class Checkpoint:
     """`folder` must be particular to the run's params, data and code."""
 
     def __init__(self, folder: Path, every_seconds: float) -> None:
-        self.folder = folder
         self._path = folder / "checkpoint.pt"
         self._every_seconds = every_seconds
         self._last = time.monotonic()
-
-    def part(self, name: str) -> "Checkpoint":
-        """A checkpoint of its own for one of several runs."""
-        return Checkpoint(self.folder / name, self._every_seconds)
 
     def restore(self, optimizer: torch.optim.Optimizer) -> list[float]:
         """Put back the weights and the optimizer's state; return the finished steps' losses."""

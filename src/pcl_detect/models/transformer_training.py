@@ -4,7 +4,7 @@ import torch
 
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import contexts_of
-from pcl_detect.models.averaging import fit_averaged
+from pcl_detect.models.hard_negatives import fit_recipe
 from pcl_detect.models.highlighter import fit_highlighter
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job, Trained
@@ -19,7 +19,7 @@ def train_transformer(
 ) -> Trained:
     network = Network.pretrained(recipe, job.labels, job.seed)
     network.model.to(device)
-    losses = fit_averaged(network, inputs, job, recipe, checkpoint)
+    losses = fit_recipe(network, inputs, job, recipe, checkpoint)
     encoder = recipe.encoder
     scorer = TransformerScorer(
         network,

@@ -1,8 +1,7 @@
-"""Hard negatives, averaged runs, and the cross-validation that judges them."""
+"""Hard negatives, and the cross-validation that judges a recipe."""
 
 import re
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,8 @@ from support.tiny import tiny_recipe
 
 from pcl_detect.evaluation.cross_validation import folds_of
 from pcl_detect.labels import LABELS
-from pcl_detect.models import averaging, training
-from pcl_detect.models.hard_negatives import chances_of, drawn
+from pcl_detect.models import training
+from pcl_detect.models.hard_negatives import chances_of, drawn, fit_recipe
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
@@ -59,34 +58,28 @@ def test_hard_negatives_need_a_trunk(encoders):
         tiny_recipe(encoders["roberta"], frozen=0, negative_share=0.5)
 
 
-def test_runs_average_to_their_mean_also_when_interrupted(
-    encoders, job, inputs, tmp_path, monkeypatch
-):
-    recipe, alone = tiny_recipe(encoders["roberta"], epochs=1, runs=2), []
-    for seed in (1, 2):
-        network = Network.pretrained(recipe, LABELS, 1)
-        training.fit(network, inputs, replace(job, seed=seed), recipe)
-        alone.append(trained_weights(network))
-    assert not torch.allclose(*alone)
-
+def test_an_interrupted_run_draws_the_same_rows_again(encoders, job, inputs, tmp_path, monkeypatch):
+    recipe = tiny_recipe(encoders["roberta"], epochs=2, negative_share=0.25)
     taken, step = [], training.Run.step
 
-    def stop_once_in_the_second_run(run, number):
-        taken.append((run.job.seed, number))
-        if taken[-1] == (2, 3) and taken.count((2, 3)) == 1:
+    def fit(folder):
+        network = Network.pretrained(recipe, LABELS, 1)
+        losses = fit_recipe(network, inputs, job, recipe, Checkpoint(tmp_path / folder, 0))
+        return losses, trained_weights(network)
+
+    def stop_once(run, number):
+        taken.append(number)
+        if taken == [0, 1, 2, 3]:
             raise KeyboardInterrupt
         return step(run, number)
 
-    def fit():
-        network = Network.pretrained(recipe, LABELS, 1)
-        averaging.fit_averaged(network, inputs, job, recipe, Checkpoint(tmp_path, 0))
-        return trained_weights(network)
-
-    monkeypatch.setattr(training.Run, "step", stop_once_in_the_second_run)
+    losses, weights = fit("unbroken")
+    assert len(losses) < 0.75 * recipe.epochs * len(job.train) / recipe.batch_size
+    monkeypatch.setattr(training.Run, "step", stop_once)
     with pytest.raises(KeyboardInterrupt):
-        fit()
-    assert torch.equal(fit(), sum(alone) / 2)
-    assert len(taken) == len(set(taken)) + 1
+        fit("broken")
+    assert torch.equal(fit("broken")[1], weights)
+    assert len(taken) == len(losses) + 1
 
 
 def test_folds_score_each_training_row_once_and_never_dev(corpus, parts):
