@@ -91,17 +91,16 @@ def test_imports_point_one_way():
             assert reached.isdisjoint(order[place + 1 :]), file
 
 
-def test_the_semeval_study_finishes_one_encoder_before_it_encodes_the_next(tmp_path):
+def test_each_encoder_of_the_semeval_study_can_finish_without_the_others(tmp_path):
     for file in ("dvc.yaml", "params.yaml", "studies/*/*.yaml"):
         for path in ROOT.glob(file):
             (copy := tmp_path / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(path.read_bytes())
     with Repo.init(tmp_path, no_scm=True) as repo:
-        targets = list(repo.stage.load_all(str(tmp_path / "studies/semeval/dvc.yaml")))
-        names = [stage.name for stage in plan_repro(repo.index.graph, targets)]
-    slow = [name for name in names if name.startswith(("encode@", "cpu@"))]
-    models = ("roberta", "distilbert", "bert", "albert")
-    assert [re.split("[@_]", name)[:2] for name in slow] == [
-        [stage, model] for model in models for stage in ("encode", "encode", "cpu")
-    ]
-    assert "encode@roberta" in slow
+        stages = repo.stage.load_all(str(tmp_path / "studies/semeval/dvc.yaml"))
+        by_name = {stage.name: stage for stage in stages}
+        for model in ("roberta", "distilbert", "bert", "albert"):
+            names = [s.name for s in plan_repro(repo.index.graph, [by_name[f"cpu@{model}"]])]
+            slow = [re.split("[@_]", n)[:2] for n in names if n.startswith(("encode@", "cpu@"))]
+            assert slow == [["encode", model], ["encode", model], ["cpu", model]]
+            assert ("encode@roberta" in names) == (model == "roberta")
