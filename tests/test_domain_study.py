@@ -46,7 +46,10 @@ def test_the_study_follows_a_users_copy_from_partial_to_whole(tmp_path, corpus, 
     )
     quick = {"recipes.cpu.epochs": 1, "recipes.full.epochs": 1, "general.training.epochs": 1}
     transformers = "studies/domains/transformers.yaml"
-    project.set(quick | {"models": ["bert"], "general.model": "bert"}, transformers)
+    # In float32, the study's scores are exactly those of the saved detector.
+    project.set(
+        quick | {"models": ["bert"], "general.model": "bert", "bfloat16": False}, transformers
+    )
     server, files = serve({}), release(corpus)
     changes = {"folds": 2, "shots": [16, 64], "views.max_tokens": 32}
     changes |= {"classical.gradient_boosting.values": [3], "download.talkdown.url": server.url}
