@@ -69,11 +69,14 @@ def test_the_folder_is_a_stock_model_with_no_pickle(tiny):
         fit, raw = detector.manifest.labels[answer["label"]], answer["score"]
         calibrated = expit(fit.slope * np.log(raw / (1 - raw)) + fit.intercept)
         assert ours[f"{answer['label']}_score"] == pytest.approx(calibrated, abs=2e-3)
-    assert {path.suffix for path in tiny.iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in tiny.iterdir()} == {".json", ".md", ".safetensors"}
 
 
-def test_damage_to_any_file_is_named(folder, tmp_path):
-    for path in shutil.copytree(folder, tmp_path / "copy").iterdir():
+def test_damage_to_any_file_but_the_card_is_named(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "README.md").write_text("Our own card.")
+    assert Detector.load(copy).manifest == Detector.load(folder).manifest
+    for path in set(copy.iterdir()) - {copy / "README.md"}:
         content = path.read_bytes()
         path.write_bytes(content[:-2] + b"!!")
         with pytest.raises(PclError, match=f"damaged: {path.name}"):
