@@ -24,7 +24,7 @@ recipes:
 
 general:
   model: roberta
-  weighting: ens
+  weighting: none
   beta:
     pcl: 0.9997
     categories: 0.99
