@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 
 import pandas as pd
@@ -60,6 +61,19 @@ def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_pa
     clone = Project(tmp_path / "clone")
     assert "pcl.average_precision" in clone.run("dvc", "metrics", "diff", "HEAD~", "HEAD")
     assert "index.html" in clone.run("dvc", "plots", "diff", "HEAD~", "HEAD")
+
+
+def test_the_documented_experiment_table_shows_the_validation_scores(project):
+    [command] = re.findall(r"^dvc exp show .*", (ROOT / "docs/pipeline.md").read_text(), re.M)
+    header = project.run(*shlex.split(command), "--csv").splitlines()[0]
+    assert set(header.split(",")) == {
+        *("Experiment", "weighting"),
+        *(
+            f"metrics/{model}.json:validation.{measure}"
+            for model in ("svm", "tiny")
+            for measure in ("f1", "average_precision")
+        ),
+    }
 
 
 def test_beta_ratio_seed_and_rate_do_not_encode_again(project):
