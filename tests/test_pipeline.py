@@ -61,6 +61,7 @@ def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_pa
     clone = Project(tmp_path / "clone")
     assert "pcl.average_precision" in clone.run("dvc", "metrics", "diff", "HEAD~", "HEAD")
     assert "index.html" in clone.run("dvc", "plots", "diff", "HEAD~", "HEAD")
+    assert clone.run("git", "status", "--porcelain") == ""
 
 
 def test_the_documented_experiment_table_shows_the_validation_scores(project):
