@@ -1,0 +1,20 @@
+"""The `pcl` command: a module per subcommand, which holds its options.
+
+Each imports its work from `commands` only when it runs, so that help is instant.
+"""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from pcl_detect.cli.app import app
+from pcl_detect.errors import exit_on_error
+
+for module in iter_modules(__path__):
+    import_module(f"{__name__}.{module.name}")
+
+__all__ = ["app", "main"]
+
+
+def main() -> None:
+    with exit_on_error():
+        app(prog_name="pcl")

@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pcl_detect.cli.app import app
+from pcl_detect.errors import PclError
+
+
+@app.command()
+def compare(
+    old: Annotated[str, Argument(metavar="REV", help="A commit, an experiment, or workspace.")],
+    new: Annotated[str, Argument(metavar="[REV]", help="What to judge against it.")] = "workspace",
+    models: Annotated[
+        list[str] | None,
+        Option("--model", metavar="NAME", help="Only this model; OLD:NEW pairs two. Repeatable."),
+    ] = None,
+    markdown: Annotated[bool, Option("--md", help="Print Markdown.")] = False,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="Fail if average precision fell beyond noise.")
+    ] = False,
+) -> None:
+    """Tell a change in the dev scores from noise."""
+    from pcl_detect.commands.compare import as_text, compare
+
+    report = compare(old, new, models or ())
+    print(as_text(report, markdown))
+    worse = [model for model, comparison in report.comparisons.items() if comparison.is_worse]
+    if fail_if_worse and worse:
+        raise PclError(f"Average precision is worse for {', '.join(worse)}.")

@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Input = Annotated[
+    Path,
+    Argument(
+        metavar="INPUT", help="CSV, TSV, JSON Lines, Parquet, xlsx or text; - for standard input."
+    ),
+]
+Model = Annotated[Path, Option(metavar="DIR", help="A detector, such as data/models/roberta.")]
+TextColumn = Annotated[str, Option(metavar="NAME", help="The column to score, in any letter case.")]
+KeywordColumn = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Each text's keyword or context. [default: keyword, if present]"),
+]
+FindKeywords = Annotated[bool, Option(help="Look for a keyword in each text that is given none.")]
+InputFormat = Annotated[
+    Literal["csv", "tsv", "jsonl", "parquet", "xlsx", "txt"] | None,
+    Option(case_sensitive=False, help="[default: by the file's suffix]"),
+]
+Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp1252 or utf-16.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet to read.")]
+Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where a transformer runs.")]
+Prefix = Annotated[str, Option(metavar="TEXT", help="Put before the predicted columns' names.")]
