@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -65,9 +66,15 @@ def encoders(tmp_path_factory, corpus):
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory, encoders):
-    """A committed project after a real `dvc repro` on the sample. Tests change only copies."""
-    project = Project.create(tmp_path_factory.mktemp("trained") / "project")
-    recipe = tiny_recipe(encoders["roberta"]).model_dump()
+    """A committed project after a real `dvc repro` on the sample. Tests change only copies.
+
+    PCL_TEST_PROJECT names a folder that keeps it between runs, for work outside the pipeline.
+    """
+    home = Path(os.environ.get("PCL_TEST_PROJECT") or tmp_path_factory.mktemp("trained"))
+    if (home / "project/dvc.lock").exists():
+        return Project(home / "project")
+    project = Project.create(home / "project")
+    recipe = tiny_recipe(shutil.copytree(encoders["roberta"], home / "roberta")).model_dump()
     project.set({"models": ["svm", "tiny"], "model.tiny": recipe, "device": "cpu"})
     project.run("dvc", "repro")
     project.commit()
