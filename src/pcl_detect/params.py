@@ -45,6 +45,11 @@ class Corpus(Section):
     encoding: str = "utf-8"
     sheet: str | None = None
     columns: Columns = Columns()
+    positive: list[str | int | float | bool] | None = None
+    header_row: int | None = Field(default=None, ge=0)
+    quoting: bool = True
+    missing: list[str] = []
+    records: str | None = None
 
 
 class Beta(Section):
