@@ -10,8 +10,9 @@ import pandas as pd
 
 from pcl_detect.errors import PclError
 from pcl_detect.features.keywords import KeywordFinder
+from pcl_detect.labels import PCL
 from pcl_detect.limits import LONGEST_TEXT
-from pcl_detect.models.calibration import decide
+from pcl_detect.models.calibration import Calibration, decide
 from pcl_detect.models.store import Manifest, Scorer, load_manifest, load_scorer
 from pcl_detect.text import Span, normalise, origins
 
@@ -35,20 +36,32 @@ class Detector:
     def labels(self) -> list[str]:
         return list(self.manifest.labels)
 
+    @property
+    def deciding_labels(self) -> list[str]:
+        """The labels that flag a text: `pcl`, or every category if only those were trained."""
+        return [PCL] if PCL in self.labels else self.labels
+
     def predict(
-        self, texts: Texts, keywords: Texts | None = None, *, find_keywords: bool = True
+        self,
+        texts: Texts,
+        keywords: Texts | None = None,
+        *,
+        find_keywords: bool = True,
+        threshold: float | None = None,
     ) -> pd.DataFrame:
         """A row per text, with `<label>` (0 or 1) and `<label>_score`; both missing for no text.
 
         A text with no keyword gets the first one that it mentions, unless `find_keywords` is
-        off. A Series of texts lends the result its index.
+        off. A Series of texts lends the result its index. `threshold` replaces the tuned threshold
+        of the `deciding_labels`: a lower one flags more.
         """
+        calibrations = self._calibrations(threshold)
         given = _strings(texts)
         present, paragraphs, contexts = self._prepared(given, keywords, find_keywords)
         logits = np.empty((0, len(self.labels)))
         if present:
             logits = self._scorer.logits(paragraphs, contexts)
-        scored = decide(logits, self.manifest.labels).astype(dict.fromkeys(self.labels, "Int8"))
+        scored = decide(logits, calibrations).astype(dict.fromkeys(self.labels, "Int8"))
         every_row = scored.set_axis(present).reindex(range(len(given)))
         return every_row.set_axis(texts.index) if isinstance(texts, pd.Series) else every_row
 
@@ -69,6 +82,17 @@ class Detector:
                 (source[start], source[end - 1] + 1) for start, end in normalised_spans
             )
         return spans
+
+    def _calibrations(self, threshold: float | None) -> dict[str, Calibration]:
+        tuned = self.manifest.labels
+        if threshold is None:
+            return tuned
+        if not 0 <= threshold <= 1:
+            raise PclError(f"The threshold must be between 0 and 1, not {threshold}.")
+        change = {"threshold": threshold}
+        return tuned | {
+            name: tuned[name].model_copy(update=change) for name in self.deciding_labels
+        }
 
     def _prepared(
         self, texts: list[str], keywords: Texts | None, find_keywords: bool
