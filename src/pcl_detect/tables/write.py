@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from pcl_detect.errors import PclError
 from pcl_detect.labels import CATEGORIES, PCL
 from pcl_detect.tables.table import Row, Table
+from pcl_detect.tables.workbook_writer import write_workbook
 
 Scored = Iterable[tuple[list[Row], pd.DataFrame]]
 
@@ -64,6 +65,17 @@ def write_parquet(path: Path, table: Table, scored: Scored) -> None:
             writer.write_table(chunk)
 
 
+def write_xlsx(path: Path, table: Table, scored: Scored) -> None:
+    def lines() -> Iterator[list[Any]]:
+        for chunk, (rows, predictions) in enumerate(scored):
+            if chunk == 0:
+                yield [*table.columns, *predictions.columns]
+            for cells, added in zip(_cells(table, rows), _values(predictions), strict=True):
+                yield [*map(_as_text, cells), *added]
+
+    write_workbook(path, lines())
+
+
 def write_semeval(folder: Path, _: Table, scored: Scored) -> None:
     """The official format has no empty answer, so a row with no text is all zeros."""
     folder.mkdir()
@@ -85,6 +97,7 @@ WRITERS: dict[str, Callable[[Path, Table, Scored], None]] = {
     "tsv": lambda path, table, scored: write_csv(path, table, scored, "\t"),
     "jsonl": write_json_lines,
     "parquet": write_parquet,
+    "xlsx": write_xlsx,
     "semeval": write_semeval,
 }
 

@@ -1,0 +1,46 @@
+"""Writing an Excel workbook in which text stays text."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pcl_detect.errors import PclError
+
+# Excel's own limits.
+_LONGEST_CELL = 32_767
+_MOST_ROWS = 1_048_576
+# XML cannot hold these, so a workbook spells them _xHHHH_, and likewise the _ of such a spelling.
+_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def write_workbook(path: Path, rows: Iterable[list[Any]]) -> None:
+    """The first row is the header."""
+    import openpyxl
+
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    sheet.freeze_panes = "A2"
+    try:
+        for number, values in enumerate(rows, start=1):
+            if number > _MOST_ROWS:
+                raise PclError(f"A workbook holds at most {_MOST_ROWS:,} rows. Write CSV instead.")
+            sheet.append([_text(sheet, number, v) if isinstance(v, str) else v for v in values])
+    finally:
+        # Only saving closes and removes the sheet's temporary file.
+        workbook.save(path)
+
+
+def _text(sheet: Any, number: int, text: str) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    escaped = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if len(escaped) > _LONGEST_CELL:
+        raise PclError(
+            f"Row {number} of the workbook would have a cell past Excel's limit of "
+            f"{_LONGEST_CELL:,} characters. Write CSV instead."
+        )
+    cell = WriteOnlyCell(sheet, escaped)
+    # Left to itself, openpyxl takes "=1+1" for a formula and "#N/A" for an error.
+    cell.data_type = "s"
+    return cell
