@@ -14,6 +14,10 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 
 
+def warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
 @contextmanager
 def exit_on_error() -> Iterator[None]:
     """End a command with a message and a non-zero status when the fault is not a bug."""

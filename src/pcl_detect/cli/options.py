@@ -11,7 +11,9 @@ Input = Annotated[
         metavar="INPUT", help="CSV, TSV, JSON Lines, Parquet, xlsx or text; - for standard input."
     ),
 ]
-Model = Annotated[Path, Option(metavar="DIR", help="A detector, such as data/models/roberta.")]
+Model = Annotated[
+    Path, Option(metavar="DIR", envvar="PCL_MODEL", help="A detector, such as data/models/roberta.")
+]
 TextColumn = Annotated[str, Option(metavar="NAME", help="The column to score, in any letter case.")]
 KeywordColumn = Annotated[
     str | None,
