@@ -1,0 +1,9 @@
+"""The stated limits on one document, which is held in memory whole. docs/drafts.md lists them."""
+
+# Bytes of the file.
+LARGEST_DOCUMENT = 50 * 10**6
+# Bytes of a Word file's parts, once unpacked.
+LARGEST_UNPACKED = 100 * 10**6
+# Characters of text: several times a long novel.
+MOST_CHARACTERS = 5_000_000
+MOST_PAGES = 2_000
