@@ -1,0 +1,129 @@
+"""A paragraph's clauses, ranked by how likely each is to be the patronizing part."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcl_detect.labels import CATEGORIES
+from pcl_detect.text import Span
+
+# Fewer words than this between two commas are an aside or an item of a list.
+FEWEST_WORDS = 4
+# A longer stretch with no punctuation is cut again, before a word that can open a clause.
+MOST_WORDS = 20
+
+# The news corpus spells "don't" as "do n't" and "it's" as "it 's", and puts <h> before a heading.
+_WORD = re.compile(
+    r"(?!(?<=<)h>)\w+(?: ?(?:n['\u2019]t|['\u2019](?:s|re|m|ve|d|ll))\b|[-'\u2019.,]\w+)*"
+)
+_ABBREVIATION = re.compile(
+    r"(?:(?:\w\.)+\w|[A-HJ-Z]|Mrs?|Ms|Dr|Prof|Rev|Fr|St|Sr|Jr|Gen|Gov|Sen|Rep|Lt|Rs|vs)\Z"
+)
+_SENTENCE_BREAK = re.compile(r"[.!?\u2026\u3002\uff01\uff1f]\W*\s|[\u3002\uff01\uff1f]|\n\s*\n|<h>")
+_CLAUSE_BREAK = re.compile(r"[,;:]\W*\s|[;\u2014\uff0c]|--|\s[-\u2013]\s")
+_OPENERS = re.compile(
+    "although|and|as|because|but|if|or|since|so|that|though|unless|until|when|where|whereas|which"
+    "|while|who|whose|yet"
+)
+# Characters looked at between two words, so that a long row of marks takes no time.
+_WIDEST_GAP = 40
+
+# The numbers of a clause's first word and of the word after its last.
+_Words = tuple[int, int]
+
+
+class TokenScores(NamedTuple):
+    """Tokens may overlap or repeat, as the windows of a long text do."""
+
+    # [tokens, 2]: where each starts and ends in the text.
+    offsets: NDArray[np.integer[Any]]
+    # [tokens]: the chance that it is part of a patronizing phrase.
+    pcl: NDArray[np.floating[Any]]
+    # [tokens, categories]: the chance of each kind, given that it is.
+    categories: NDArray[np.floating[Any]] | None = None
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    score: float
+    category: str | None
+
+
+def split_clauses(text: str) -> list[Span]:
+    """In order, each from its first word to its last. Every word is in exactly one."""
+    words = list(_WORD.finditer(text))
+    clauses = [
+        part
+        for sentence in _joined(_cut(text, words, (0, len(words)), _SENTENCE_BREAK), fewest=2)
+        for clause in _joined(_cut(text, words, sentence, _CLAUSE_BREAK), FEWEST_WORDS)
+        for part in _shortened(words, clause)
+    ]
+    return [(words[first].start(), words[after - 1].end()) for first, after in clauses]
+
+
+def rank_clauses(text: str, scores: TokenScores) -> list[Clause]:
+    """Best first. A clause's score is the mean over its characters that some token covers."""
+    # Each character takes the most suspect of the tokens that cover it.
+    token_at = np.full(len(text), -1)
+    for token in np.argsort(scores.pcl, kind="stable"):
+        start, end = scores.offsets[token]
+        token_at[start:end] = token
+    clauses = []
+    for start, end in split_clauses(text):
+        tokens = token_at[start:end][token_at[start:end] >= 0]
+        score, category = 0.0, None
+        if tokens.size:
+            score = float(scores.pcl[tokens].mean())
+            if scores.categories is not None:
+                category = CATEGORIES[np.argmax(scores.pcl[tokens] @ scores.categories[tokens])]
+        clauses.append(Clause(start, end, score, category))
+    return sorted(clauses, key=lambda clause: -clause.score)
+
+
+def _cut(
+    text: str, words: list[re.Match[str]], within: _Words, mark: re.Pattern[str]
+) -> list[_Words]:
+    first, after = within
+    cuts = [n for n in range(first + 1, after) if mark.search(_gap(text, words[n - 1], words[n]))]
+    return list(pairwise([first, *cuts, after])) if after > first else []
+
+
+def _gap(text: str, before: re.Match[str], after: re.Match[str]) -> str:
+    """What stands between two words, but for the full stop of an abbreviation."""
+    gap = text[before.end() : after.start()][:_WIDEST_GAP]
+    return re.sub(r"^ ?\.(?!\.)", "", gap) if _ABBREVIATION.match(before[0]) else gap
+
+
+def _joined(pieces: list[_Words], fewest: int) -> list[_Words]:
+    """A short piece joins the one before it, and a short first piece joins the next."""
+    joined: list[_Words] = []
+    for first, after in pieces:
+        if joined and min(after - first, joined[-1][1] - joined[-1][0]) < fewest:
+            first = joined.pop()[0]
+        joined.append((first, after))
+    return joined
+
+
+def _shortened(words: list[re.Match[str]], clause: _Words) -> Iterator[_Words]:
+    waiting = [clause]
+    while waiting:
+        first, after = waiting.pop()
+        cuts = range(first + FEWEST_WORDS + 1, after - FEWEST_WORDS)
+        if after - first > MOST_WORDS and (openers := [n for n in cuts if _opens(words, n)]):
+            # "And" and "or" join nouns more often than clauses, so they are the last resort.
+            cut = min(
+                openers, key=lambda n: (words[n][0] in ("and", "or"), abs(first + after - 2 * n))
+            )
+            waiting += [(cut, after), (first, cut)]
+        else:
+            yield first, after
+
+
+def _opens(words: list[re.Match[str]], n: int) -> bool:
+    """Of two openers in a row, as in "so that", the first one does."""
+    return bool(_OPENERS.fullmatch(words[n][0])) and not _OPENERS.fullmatch(words[n - 1][0])
