@@ -28,3 +28,7 @@ Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet to read.")]
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where a transformer runs.")]
 Prefix = Annotated[str, Option(metavar="TEXT", help="Put before the predicted columns' names.")]
+Threshold = Annotated[
+    float | None,
+    Option(min=0, max=1, metavar="SCORE", help="Flag scores from this up. [default: as tuned]"),
+]
