@@ -35,6 +35,15 @@ def test_every_normalised_character_has_an_origin_in_order(pieces):
     assert all(0 <= position < len(text) for position in positions)
 
 
+def test_half_an_emoji_becomes_a_character_that_tokenizers_take():
+    assert normalise("cut \ud83d here") == "cut \ufffd here"
+
+
+def test_a_stack_of_accents_is_cut_short():
+    accents = "\u0301\u0316"
+    assert normalise("x" + accents * 400_000 + " y") == normalise("x" + accents * 16 + " y")
+
+
 def test_origins_lead_back_to_the_typed_words():
     typed = "  \u201cThey  don\u2019t\u201d \u2014 poor &amp; proud"
     start = normalise(typed).index("proud")

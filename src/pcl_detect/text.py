@@ -18,9 +18,12 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u2014\u2015", "--")
     | dict.fromkeys("\u2010\u2011\u2013", "-")
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+    # Half of an emoji, left by a program that cut the text short. Tokenizers refuse it.
+    | dict.fromkeys(map(chr, range(0xD800, 0xE000)), "\ufffd")
 )
 _ENTITY = re.compile(r"&(?:amp;)*([A-Za-z]{2,8}|#\d{1,7}|#x[0-9A-Fa-f]{1,6}) ?;")
-_TYPESET = re.compile(r"[A-Za-z]?[^\x00-\x5f\x61-\x7f][\u0300-\u036f]*")
+# Accents past the 30 that Unicode allows one letter are dropped: sorting them takes quadratic time.
+_TYPESET = re.compile(r"([A-Za-z]?[^\x00-\x5f\x61-\x7f][\u0300-\u036f]{0,30})[\u0300-\u036f]*")
 _GAP = re.compile(r"(?:[\s\x00-\x1f]|<h>){2,}|<h>|[^\S ]|[\x00-\x1f]")
 _SPLIT_WORD = re.compile(
     r"(?<=\w) (?=n't\b)|(?<=\S) (?='(?:s|re|m|ve|d|ll)\b)"
@@ -35,7 +38,7 @@ _NEEDLESS_SPACE = re.compile(r"^ | $| (?=[,;:!?)\]%]|\.(?!\w))|(?<=[(\[$]) ")
 
 def _rules() -> Iterator[_Rule]:
     yield _ENTITY, lambda found: html.unescape(f"&{found[1]};")
-    yield _TYPESET, lambda found: unicodedata.normalize("NFKC", found[0]).translate(_TYPOGRAPHY)
+    yield _TYPESET, lambda found: unicodedata.normalize("NFKC", found[1]).translate(_TYPOGRAPHY)
     yield _GAP, lambda _: " "
     yield _SPLIT_WORD, lambda _: ""
     # The corpus does not show which way a quote faces. Single ones stand apart (they may be
