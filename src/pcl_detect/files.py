@@ -22,8 +22,16 @@ def whole(target: Path) -> Iterator[Path]:
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
         elif target.is_dir():
+            shutil.copymode(target, draft)
             shutil.rmtree(target)
-        draft.replace(target)
+        replace_keeping_mode(draft, target)
+
+
+def replace_keeping_mode(draft: Path, target: Path) -> None:
+    """A file that its owner made private stays private."""
+    if target.is_file():
+        shutil.copymode(target, draft)
+    draft.replace(target)
 
 
 @contextmanager

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from pcl_detect.errors import PclError
 from pcl_detect.tables.read import Source, open_table
-from pcl_detect.tables.table import Row, Table, cell_text
+from pcl_detect.tables.table import Row, Table
 
 # Rows and characters per chunk. A transformer takes seconds for what TF-IDF does in a blink.
 CHUNK_SIZES = {"classical": (2000, 1_000_000), "transformer": (128, 30_000)}
@@ -47,14 +46,12 @@ class TextInput:
         most_rows, most_characters = CHUNK_SIZES[kind]
         chunk, size = Chunk([], [], []), 0
         for number, row in table.rows:
-            if isinstance(row.get(text), list | dict | bytes):
-                raise PclError(f"{table.name}, row {number}: {text} does not hold text.")
             if len(chunk.rows) >= most_rows or size >= most_characters:
                 yield chunk
                 chunk, size = Chunk([], [], []), 0
             chunk.rows.append(row)
-            chunk.texts.append(cell_text(row.get(text)))
-            chunk.keywords.append(cell_text(row.get(keyword)) if keyword else "")
+            chunk.texts.append(table.prose(number, row, text))
+            chunk.keywords.append(table.text(row, keyword))
             size += len(chunk.texts[-1])
         yield chunk
 

@@ -1,19 +1,23 @@
 """Labels to be scored: the shared task's files, or the label columns of a table."""
 
 import io
+import math
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 import pandas as pd
 
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, first_line
 from pcl_detect.labels import CATEGORIES, PCL, score_column
-from pcl_detect.tables.flags import read_flag
-from pcl_detect.tables.read import Source, format_of, open_table, text_lines
-from pcl_detect.tables.table import MissingColumnError, Row, Table, cell_text
-from pcl_detect.tables.write import SEMEVAL_FILES
+from pcl_detect.limits import LARGEST_ANSWERS
+from pcl_detect.tables.flags import plain_number, read_flag
+from pcl_detect.tables.read import Source, open_table, text_lines
+from pcl_detect.tables.table import MissingColumnError, Row, Table
+from pcl_detect.tables.write import SEMEVAL_FILES, without_apostrophe
 
 
 @dataclass(frozen=True)
@@ -22,22 +26,39 @@ class Answers:
     # A column per label, and `pcl_score` if there is one.
     labels: pd.DataFrame
     ids: list[str] | None = None
+    # The table's column that each label came from.
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 def read_answers(
-    source: Source, columns: list[str], *, predicted: bool, prefix: str = ""
+    source: Source, columns: list[str], *, predicted: bool, prefix: str = "", needed: bool = False
 ) -> Answers:
-    """`columns` are the names that the PCL column may have, likeliest first."""
-    if source.path.is_dir() or format_of(source.path) in ("txt", "zip"):
+    """`columns` are the names that the PCL column may have, likeliest first.
+
+    Unless that column is `needed`, a table may hold the categories alone.
+    """
+    if source.kind in ("txt", "zip") or (source.path.is_dir() and not source.parts):
         return Answers(source.name, _semeval(source))
     errors = []
-    for wanted in [*columns, prefix + CATEGORIES[0]]:
+    for wanted in columns if needed else [*columns, prefix + CATEGORIES[0]]:
         try:
             with open_table(source, wanted) as table:
+                if predicted:
+                    _warn_of_other_predictions(source, table, prefix)
                 return _from_table(table, wanted if wanted in columns else None, predicted, prefix)
         except MissingColumnError as error:
             errors.append(error)
     raise errors[0]
+
+
+def _warn_of_other_predictions(source: Source, table: Table, prefix: str) -> None:
+    for column in table.columns:
+        other = column.removesuffix(score_column(PCL))
+        if other not in (column, prefix) and other + PCL in table.columns:
+            source.warn(
+                f"{table.name}: scoring the column {prefix + PCL!r}, but {other + PCL!r} holds "
+                f"predictions too. To score those, use --prefix {other!r}."
+            )
 
 
 def _from_table(table: Table, pcl: str | None, predicted: bool, prefix: str) -> Answers:
@@ -49,9 +70,9 @@ def _from_table(table: Table, pcl: str | None, predicted: bool, prefix: str) -> 
     id_column = table.find("id") or table.find("par_id")
     rows, ids = [], []
     for number, row in table.rows:
-        ids.append(cell_text(row.get(id_column or "")).strip())
-        first = cell_text(row.get(next(iter(columns.values())))).strip()
-        answers: dict[str, float]
+        ids.append(plain_number(without_apostrophe(table.text(row, id_column)).strip()))
+        first = table.text(row, next(iter(columns.values()))).strip()
+        answers: dict[str, float] = {}
         if first.startswith("["):
             # The shared task's split files: one cell with seven flags, any of which means PCL.
             flags = _line_of_flags(table.name, number, first.strip("[]"))
@@ -60,37 +81,40 @@ def _from_table(table: Table, pcl: str | None, predicted: bool, prefix: str) -> 
             # `pcl predict` gives no answer for a row with no text, which counts as "no".
             answers = dict.fromkeys(columns, 0)
         else:
-            answers = {
-                label: read_flag(table.name, number, row, at) for label, at in columns.items()
-            }
+            for label, at in columns.items():
+                skipped = answers.get(PCL) == 0 and not table.text(row, at).strip()
+                answers[label] = 0 if skipped else read_flag(table.name, number, row, at)
         if score:
-            answers[score_column(PCL)] = _number(table.name, number, row, score)
+            answers[score_column(PCL)] = _number(table, number, row, score) if first else 0
         rows.append(answers)
-    return Answers(table.name, pd.DataFrame(rows), ids if id_column else None)
+    if (labels := pd.DataFrame(rows)).isna().any(axis=None):
+        raise PclError(f"{table.name} mixes rows of one flag with rows of seven.")
+    return Answers(table.name, labels, ids if id_column else None, columns)
 
 
-def _number(name: str, number: int, row: Row, column: str) -> float:
+def _number(table: Table, number: int, row: Row, column: str) -> float:
     try:
-        return float(cell_text(row.get(column)).strip().replace(",", ".") or 0)
-    except ValueError as error:
-        raise PclError(f"{name}, row {number}: {column} is not a number.") from error
+        value = float(table.text(row, column).replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise PclError(
+            f"{table.name}, row {number}: {column} is not a number. Mend it, or remove the column."
+        )
+    return value
 
 
 def _semeval(source: Source) -> pd.DataFrame:
     path = source.path
     if path.is_dir():
-        files = {
-            str(path / n): (path / n).read_bytes() for n in SEMEVAL_FILES if (path / n).exists()
-        }
-    elif format_of(path) == "zip":
-        try:
-            with zipfile.ZipFile(path) as archive:
-                members = [n for n in archive.namelist() if n.rpartition("/")[2] in SEMEVAL_FILES]
-                files = {f"{path}/{member}": archive.read(member) for member in members}
-        except zipfile.BadZipFile as error:
-            raise PclError(f"{path} is damaged, or is not a zip file.") from error
+        present = [path / name for name in SEMEVAL_FILES if (path / name).exists()]
+        files = {str(file): _content(Source(file)) for file in present}
+    elif source.kind == "zip":
+        files = _unzipped(source)
     else:
-        files = {str(path): path.read_bytes()}
+        files = {source.name: _content(source)}
+    if large := [name for name, content in files.items() if len(content) > LARGEST_ANSWERS]:
+        raise PclError(f"{large[0]} is past the limit of {LARGEST_ANSWERS:,} bytes.")
     tasks = [
         _flag_lines(n, text_lines(source, io.BytesIO(content))) for n, content in files.items()
     ]
@@ -98,7 +122,33 @@ def _semeval(source: Source) -> pd.DataFrame:
         raise PclError(f"{path} holds neither task1.txt nor task2.txt.")
     if len(set(map(len, tasks))) > 1:
         raise PclError(f"{path}: task1.txt and task2.txt have different numbers of lines.")
-    return pd.concat(tasks, axis=1)
+    if (both := pd.concat(tasks, axis=1)).columns.has_duplicates:
+        raise PclError(f"{path}: task1.txt must have one flag on each line, and task2.txt seven.")
+    return both
+
+
+def _content(source: Source) -> bytes:
+    with source.open() as file:
+        return file.read(LARGEST_ANSWERS + 1)
+
+
+def _unzipped(source: Source) -> dict[str, bytes]:
+    files = {}
+    try:
+        with zipfile.ZipFile(source.path) as archive:
+            for name in SEMEVAL_FILES:
+                members = [n for n in archive.namelist() if PurePosixPath(n).name == name]
+                if len(members) > 1:
+                    raise PclError(f"{source.name} holds {' and '.join(members)}. Keep only one.")
+                for member in members:
+                    with archive.open(member) as file:
+                        files[f"{source.name}/{member}"] = file.read(LARGEST_ANSWERS + 1)
+    # A password, or a rare way of packing, gives a RuntimeError.
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise PclError(
+            f"{source.name} is damaged, or is not a zip file: {first_line(error)}"
+        ) from error
+    return files
 
 
 def _flag_lines(name: str, lines: Iterable[str]) -> pd.DataFrame:

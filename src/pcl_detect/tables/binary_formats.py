@@ -2,49 +2,95 @@
 
 import datetime
 import re
+import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pcl_detect.errors import PclError, first_line
+from pcl_detect.errors import PclError, first_line, warn
 from pcl_detect.limits import LARGEST_WORKBOOK
+from pcl_detect.tables.arrow_rows import rows_of
 from pcl_detect.tables.table import (
     HEADER_SEARCH_ROWS,
     Cells,
+    ErrorCell,
     Row,
     Table,
+    Warn,
     header_place,
+    require_distinct,
     table_below_header,
 )
+
+_BATCH_ROWS = 512
 
 
 @contextmanager
 def _reading(name: str, kind: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, zipfile.BadZipFile, OSError, KeyError, SyntaxError) as error:
+    except PclError:
+        raise
+    # openpyxl lets through whatever a bad part causes: TypeError, IndexError, zlib.error and more.
+    except Exception as error:
         raise PclError(f"{name} is damaged, or is not {kind}: {first_line(error)}") from error
 
 
 def read_parquet(name: str, file: BinaryIO) -> Table:
     with _reading(name, "Parquet"):
         source = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+        return _arrow_table(name, source.schema_arrow, source.iter_batches(_BATCH_ROWS))
+
+
+def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
+    """One table in several files. Subfolders such as `year=2024` each add a column of text."""
+    import pyarrow.dataset as ds
+
+    schemas = []
+    for part in parts:
+        with _reading(str(part), "Parquet"):
+            schemas.append(pq.read_schema(part))
+        require_distinct(str(part), schemas[-1].names)
+    subfolders = [name for part in parts for name in part.relative_to(folder).parent.parts]
+    keys = dict.fromkeys(name.partition("=")[0] for name in subfolders if "=" in name)
+    with _reading(str(folder), "one Parquet table"):
+        stored = pa.unify_schemas(schemas, promote_options="permissive")
+        added = pa.schema((key, pa.string()) for key in keys if key not in stored.names)
+        dataset = ds.dataset(
+            list(map(str, parts)),
+            pa.unify_schemas([stored, added]),
+            partitioning=ds.HivePartitioning(added),
+            partition_base_dir=str(folder),
+        )
+        batches = dataset.to_batches(batch_size=_BATCH_ROWS, fragment_readahead=1)
+        return _arrow_table(str(folder), dataset.schema, batches)
+
+
+def _arrow_table(name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Table:
+    require_distinct(name, schema.names)
 
     def rows() -> Iterator[Row]:
         with _reading(name, "Parquet"):
-            for batch in source.iter_batches(batch_size=512):
-                yield from batch.to_pylist()
+            for batch in batches:
+                yield from rows_of(name, batch)
 
-    schema = source.schema_arrow
     return Table(name, schema.names, enumerate(rows(), start=1), schema)
 
 
-def read_workbook(name: str, file: BinaryIO, wanted: str, sheet: str | None) -> Table:
-    import openpyxl
+def read_workbook(
+    name: str,
+    file: BinaryIO,
+    wanted: str,
+    sheet: str | None,
+    header_row: int | None = None,
+    warn: Warn = warn,
+) -> Table:
+    from openpyxl.cell.read_only import EMPTY_CELL
 
     with _reading(name, "an xlsx workbook"):
         if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > LARGEST_WORKBOOK:
@@ -52,27 +98,58 @@ def read_workbook(name: str, file: BinaryIO, wanted: str, sheet: str | None) -> 
                 f"{name} unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. "
                 "Save it as CSV."
             )
-        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-        for each in sheets:
-            # Some programs record a wrong size, which would cut the sheet short.
-            each.reset_dimensions()
-        chosen = _choose_sheet(name, sheets, wanted, sheet)
+        chosen = _choose_sheet(name, _sheets(file, results=True), wanted, sheet, header_row)
 
-    def rows() -> Iterator[Cells]:
+    def as_typed() -> Iterator[tuple[int, Any]]:
+        same = next(each for each in _sheets(file, results=False) if each.title == chosen.title)
+        yield from enumerate(same.iter_rows(), start=1)
+
+    def rows() -> Iterator[tuple[int, Cells]]:
+        # Only a second reading tells an empty cell from a formula that was never calculated.
+        typed, warned = as_typed(), False
         with _reading(name, "an xlsx workbook"):
-            for cells in chosen.iter_rows():
-                yield [_value(cell) for cell in cells]
+            for number, cells in enumerate(chosen.iter_rows(), start=1):
+                empty = [
+                    place
+                    for place, cell in enumerate(cells)
+                    if cell is not EMPTY_CELL and cell.value is None and cell.data_type == "n"
+                ]
+                if empty and not warned:
+                    formulas = next(row for at, row in typed if at == number)
+                    if warned := any(formulas[place].data_type == "f" for place in empty):
+                        warn(
+                            f"{name}, row {number}: a formula has no stored result, and such "
+                            "cells are read as empty. Open the workbook in a spreadsheet program "
+                            "and save it again."
+                        )
+                yield number, [_value(cell) for cell in cells]
 
-    return table_below_header(name, enumerate(rows(), start=1), wanted)
+    return table_below_header(name, rows(), wanted, header_row, warn)
 
 
-def _choose_sheet(name: str, sheets: list[Any], wanted: str, title: str | None) -> Any:
-    if title is None:
+def _sheets(file: BinaryIO, *, results: bool) -> list[Any]:
+    import openpyxl
+
+    # It warns of styles and extensions that it leaves out, none of which holds a cell.
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(file, read_only=True, data_only=results)
+    for sheet in book.worksheets:
+        # Some programs record a wrong size, which would cut the sheet short.
+        sheet.reset_dimensions()
+    return list(book.worksheets)
+
+
+def _choose_sheet(
+    name: str, sheets: list[Any], wanted: str, title: str | None, header_row: int | None
+) -> Any:
+    if title is None and header_row == 0:
+        fitting = [sheet for sheet in sheets if any(sheet.iter_rows())] or sheets[:1]
+    elif title is None:
+        span = (header_row or 1, header_row or HEADER_SEARCH_ROWS)
         fitting = [
             sheet
             for sheet in sheets
-            if header_place(list(sheet.iter_rows(1, HEADER_SEARCH_ROWS, values_only=True)), wanted)
-            is not None
+            if header_place(list(sheet.iter_rows(*span, values_only=True)), wanted) is not None
         ] or sheets[:1]
     else:
         fitting = [sheet for sheet in sheets if sheet.title.casefold() == title.casefold()]
@@ -85,6 +162,13 @@ def _choose_sheet(name: str, sheets: list[Any], wanted: str, title: str | None) 
 def _value(cell: Any) -> object:
     """The cell as the sheet shows it, where that is not its value: 007, or a date with no time."""
     value = cell.value
+    if cell.data_type == "e" and value:
+        return ErrorCell(value)
+    if isinstance(value, str) and "_x" in value:
+        from openpyxl.utils.escape import unescape
+
+        # Excel stores a carriage return as _x000D_.
+        return unescape(value)
     if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():

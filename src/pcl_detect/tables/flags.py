@@ -1,19 +1,26 @@
 """Yes-or-no cells, as people spell them."""
 
+import re
+
 from pcl_detect.errors import PclError
 from pcl_detect.tables.table import Row, cell_text
 
-_SPELLINGS = dict.fromkeys(("1", "1.0", "1,0", "true", "yes"), 1) | dict.fromkeys(
-    ("0", "0.0", "0,0", "false", "no"), 0
+_SPELLINGS = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y"), 1) | dict.fromkeys(
+    ("0", "0.0", "0,0", "false", "no", "n"), 0
 )
 
 
-def read_flag(table_name: str, number: int, row: Row, column: str) -> int:
+def read_flag(table_name: str, number: int, row: Row, column: str, advice: str = "") -> int:
     cell = cell_text(row.get(column)).strip()
     if (flag := _SPELLINGS.get(cell.casefold())) is None:
         found = repr(cell[:40]) if cell else "empty"
         raise PclError(
             f"{table_name}, row {number}: {column} is {found}. Labels must be 0/1, true/false "
-            "or yes/no."
+            f"or yes/no. {advice}".strip()
         )
     return flag
+
+
+def plain_number(text: str) -> str:
+    """`1` for `1.0`, as pandas and spreadsheets save whole numbers. Other text stays."""
+    return whole[1] if (whole := re.fullmatch(r"(-?\d+)[.,]0{1,2}", text)) else text

@@ -1,68 +1,39 @@
 """Opening a user's table, whatever its format."""
 
 import io
+import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
-from pathlib import Path
 from typing import BinaryIO
 
 from pcl_detect.errors import PclError
-from pcl_detect.limits import LARGEST_FILE, LONGEST_TEXT
+from pcl_detect.limits import LONGEST_TEXT
 from pcl_detect.tables import text_formats
-from pcl_detect.tables.binary_formats import read_parquet, read_workbook
-from pcl_detect.tables.table import HEADER_SEARCH_ROWS, Row, Table
+from pcl_detect.tables.binary_formats import read_parquet, read_parquet_folder, read_workbook
+from pcl_detect.tables.delimited import read_delimited
+from pcl_detect.tables.json_formats import read_json_table
+from pcl_detect.tables.source import STANDARD_STREAM, Source, format_of
+from pcl_detect.tables.table import HEADER_SEARCH_ROWS, ErrorCell, Row, Table
 
-STANDARD_STREAM = Path("-")
-FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "txt")
-_OTHER_SUFFIXES = {"ndjson": "jsonl", "json": "jsonl", "pq": "parquet", "tab": "tsv", "md": "txt"}
+__all__ = ["FORMATS", "STANDARD_STREAM", "Source", "format_of", "open_table", "text_lines"]
 
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    encoding: str = "utf-8"
-    # Without one, the file's suffix decides; standard input is judged by its first lines.
-    format: str | None = None
-    sheet: str | None = None
-
-    @property
-    def name(self) -> str:
-        return "standard input" if self.path == STANDARD_STREAM else str(self.path)
-
-
-def format_of(path: Path) -> str:
-    suffix = path.suffix.lower().removeprefix(".")
-    return _OTHER_SUFFIXES.get(suffix, suffix)
+FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "txt")
+# How R, pandas, databases and spreadsheets spell "no value".
+_USUALLY_MISSING = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"}
 
 
 @contextmanager
 def open_table(source: Source, wanted: str) -> Iterator[Table]:
     """`wanted` is a column that the table must have; it also tells the header from a title."""
-    piped = source.path == STANDARD_STREAM
-    if not piped and (source.path.is_dir() or not source.path.exists()):
-        raise PclError(f"{source.path}: no such file.")
-    if not piped and source.path.stat().st_size > LARGEST_FILE:
-        raise PclError(f"{source.path} is past the limit of {LARGEST_FILE:,} bytes. Split it.")
-    kind = source.format or (None if piped else format_of(source.path) or None)
-    if kind not in (*FORMATS, None):
-        raise PclError(
-            f"{source.name}: cannot read the format {kind!r}. Use one of {', '.join(FORMATS)}, "
-            "as the file's suffix or with --input-format."
-        )
-    if piped and kind in ("parquet", "xlsx"):
-        raise PclError(f"{kind} cannot be read from standard input. Name the file.")
-    with nullcontext(sys.stdin.buffer) if piped else source.path.open("rb") as file:
-        if kind == "parquet":
-            table = read_parquet(source.name, file)
-        elif kind == "xlsx":
-            table = read_workbook(source.name, file, wanted, source.sheet)
+    with ExitStack() as stack:
+        if source.parts:
+            table = read_parquet_folder(source.path, source.parts)
         else:
-            table = _read_text(source, text_lines(source, file), kind, wanted)
-        table.require(wanted)
-        table.rows = _within_limit(table.name, table.rows)
+            table = _read_file(source, stack.enter_context(source.open()), wanted)
+        table.format, table.missing = table.format or str(source.kind), source.missing
+        table.rows = _checked(source, table.rows, table.require(wanted))
         yield table
 
 
@@ -74,23 +45,50 @@ def text_lines(source: Source, file: BinaryIO) -> Iterator[str]:
     return text_formats.checked_lines(source.name, text)
 
 
-def _read_text(source: Source, lines: Iterator[str], kind: str | None, wanted: str) -> Table:
+def _read_file(source: Source, file: BinaryIO, wanted: str) -> Table:
+    name, kind = source.name, source.kind
+    if kind not in (*FORMATS, None):
+        raise PclError(
+            f"{name}: cannot read the format {kind!r}. Use one of {', '.join(FORMATS)}, "
+            "as the file's suffix or with --input-format."
+        )
+    if source.path == STANDARD_STREAM and kind in ("parquet", "xlsx"):
+        raise PclError(f"{kind} cannot be read from standard input. Name the file.")
+    if kind == "parquet":
+        return read_parquet(name, file)
+    if kind == "xlsx":
+        return read_workbook(name, file, wanted, source.sheet, source.header_row, source.warn)
+    lines = text_lines(source, file)
     top = list(islice(lines, HEADER_SEARCH_ROWS))
     lines = chain(top, lines)
     if kind is None:
-        kind = text_formats.guess_format(top, wanted)
-        print(f"Reading {source.name} as {kind}; --input-format overrides that.", file=sys.stderr)
+        kind = "csv" if source.header_row is not None else text_formats.guess_format(top, wanted)
+        print(f"Reading {name} as {kind}; --input-format overrides that.", file=sys.stderr)
     if kind == "jsonl":
-        return text_formats.read_json_lines(source.name, lines, wanted)
-    if kind == "txt":
-        return text_formats.read_paragraphs(source.name, lines, wanted)
-    return text_formats.read_delimited(source.name, lines, wanted, "\t" if kind == "tsv" else ",")
+        table = read_json_table(source, lines, wanted)
+    elif kind == "txt":
+        table = text_formats.read_paragraphs(source, top, lines, wanted)
+    else:
+        table = read_delimited(source, lines, wanted, "\t" if kind == "tsv" else ",")
+    table.format = kind
+    return table
 
 
-def _within_limit(name: str, rows: Iterator[tuple[int, Row]]) -> Iterator[tuple[int, Row]]:
+def _checked(
+    source: Source, rows: Iterator[tuple[int, Row]], column: str
+) -> Iterator[tuple[int, Row]]:
+    doubtful = _USUALLY_MISSING.difference(source.missing)
     for number, row in rows:
         if any(isinstance(cell, str) and len(cell) > LONGEST_TEXT for cell in row.values()):
             raise PclError(
-                f"{name}, row {number}: a cell is past the limit of {LONGEST_TEXT:,} characters."
+                f"{source.name}, row {number}: a cell is past the limit of {LONGEST_TEXT:,} "
+                "characters."
+            )
+        cell = row.get(column)
+        if isinstance(cell, str) and cell in doubtful and not isinstance(cell, ErrorCell):
+            doubtful.remove(cell)
+            source.warn(
+                f"{source.name}, row {number}: {cell} is read as text. If it means that there is "
+                f"none, use --missing {shlex.quote(cell)} (or corpus.missing)."
             )
         yield number, row

@@ -1,24 +1,31 @@
 """A table being read: its columns now, its rows as they come."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 import pyarrow as pa
 
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, warn
 
 Row = dict[str, Any]
 Cells = list[Any]
+Warn = Callable[[str], None]
 
 # How far down a header is looked for, below titles and notes.
 HEADER_SEARCH_ROWS = 30
+_HEADER_OPTION = "--header-row (or corpus.header_row)"
 
 
 class MissingColumnError(PclError):
     pass
+
+
+class ErrorCell(str):
+    """What a spreadsheet shows where a formula failed, such as #N/A."""
 
 
 @dataclass
@@ -29,6 +36,23 @@ class Table:
     rows: Iterator[tuple[int, Row]]
     # Parquet's own column types. Other formats' cells are text, or JSON's values.
     schema: pa.Schema | None = None
+    # The format that it was read as.
+    format: str = ""
+    # Cells that mean "no value", such as R's NA.
+    missing: tuple[str, ...] = ()
+    # The types of the columns that a command has added or rewritten.
+    made: dict[str, pa.DataType] = field(default_factory=dict)
+
+    def text(self, row: Row, column: str | None) -> str:
+        """The cell as text, which is empty where the cell stands for no value."""
+        text = cell_text(cell := row.get(column) if column else None)
+        return "" if isinstance(cell, ErrorCell) or text.strip() in self.missing else text
+
+    def prose(self, number: int, row: Row, column: str) -> str:
+        """As `text`, for a cell that is to be scored or trained on."""
+        if isinstance(row.get(column), list | dict | bytes):
+            raise PclError(f"{self.name}, row {number}: {column} does not hold text.")
+        return self.text(row, column)
 
     def find(self, wanted: str) -> str | None:
         """The column of this name, in any letter case."""
@@ -57,39 +81,88 @@ def cell_text(cell: object) -> str:
     return "" if cell is None or cell != cell else str(cell)
 
 
+def encodable(text: str) -> str:
+    """For Parquet, which is UTF-8: half of an emoji is spelled out, as in the other outputs."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def is_blank(cells: Iterable[object]) -> bool:
     return not any(cell_text(cell).strip() for cell in cells)
 
 
-def missing_column(name: str, wanted: str, columns: Sequence[object]) -> MissingColumnError:
+def missing_column(
+    name: str, wanted: str, columns: Sequence[object], advice: str = ""
+) -> MissingColumnError:
     shown = ", ".join(repr(cell_text(column)[:40]) for column in columns[:20])
-    found = f"Its columns are {shown}." if columns else "It is empty."
+    found = f"Its columns are {shown}. {advice}".strip() if columns else "It is empty."
     return MissingColumnError(f"{name} has no column {wanted!r}. {found}")
 
 
+def require_distinct(name: str, columns: Sequence[str]) -> None:
+    if repeated := [column for column, count in Counter(columns).items() if count > 1]:
+        raise PclError(f"{name} has two columns named {repeated[0]!r}. Rename one.")
+
+
 def header_place(rows: Sequence[Cells], wanted: str) -> int | None:
-    """The first row that names the wanted column, passing over a title that is only that word."""
+    """The first row that names the wanted column and heads several, or else the first to name it.
+
+    This passes over a title that is only that word.
+    """
     places = [i for i, row in enumerate(rows) if any(same_name(cell, wanted) for cell in row)]
-    return next(iter([i for i in places if _filled(rows[i]) > 1] or places), None)
+    return next(iter([i for i in places if heads_several_columns(rows[i:])] or places), None)
+
+
+def heads_several_columns(rows: Sequence[Cells]) -> bool:
+    """Whether the first row holds several names, and most rows under it several cells."""
+    divided = [len(cells) > 1 for cells in rows[1:] if not is_blank(cells)]
+    return _filled(rows[0]) > 1 and 2 * sum(divided) > len(divided)
 
 
 def _filled(cells: Cells) -> int:
     return sum(not is_blank([cell]) for cell in cells)
 
 
-def table_below_header(name: str, rows: Iterator[tuple[int, Cells]], wanted: str) -> Table:
-    """For CSV and workbooks: rows above the header are a title, and blank rows are not data."""
-    top = list(islice(rows, HEADER_SEARCH_ROWS))
-    place = header_place([cells for _, cells in top], wanted)
-    if place is None:
-        raise missing_column(name, wanted, next((c for _, c in top if not is_blank(c)), []))
-    if place and _filled(top[place - 1][1]) >= _filled(top[place][1]) > 1:
+def _found_header(name: str, top: list[tuple[int, Cells]], wanted: str, warn: Warn) -> int:
+    rows = [cells for _, cells in top]
+    if (place := header_place(rows, wanted)) is None:
+        advice = f"If that is not the header, give its row with {_HEADER_OPTION}, or 0 for none."
+        raise missing_column(name, wanted, next((c for c in rows if not is_blank(c)), []), advice)
+    number = top[place][0]
+    if place and _filled(rows[place - 1]) >= _filled(rows[place]) > 1:
         raise MissingColumnError(
-            f"{name}: {wanted!r} first appears in row {top[place][0]}, which could be the header "
-            "or data. Remove the rows above the header, or name another column."
+            f"{name}: {wanted!r} first appears in row {number}, which could be the header or "
+            f"data. Give the header's row with {_HEADER_OPTION}, or name another column."
         )
-    header = [cell_text(cell) for cell in top[place][1]]
-    below = top[place + 1 :]
+    if not all(map(is_blank, rows[:place])):
+        warn(
+            f"{name}: row {number} is taken as the header, and what is above it is skipped. "
+            f"{_HEADER_OPTION} settles that."
+        )
+    return place
+
+
+def table_below_header(
+    name: str,
+    rows: Iterator[tuple[int, Cells]],
+    wanted: str,
+    header_row: int | None = None,
+    warn: Warn = warn,
+) -> Table:
+    """For CSV and workbooks: rows above the header are a title, and blank rows are not data.
+
+    `header_row` is the header's number in the file, or 0 if there is none.
+    """
+    if header_row:
+        rows = dropwhile(lambda row: row[0] < header_row, rows)
+    top = list(islice(rows, HEADER_SEARCH_ROWS))
+    if header_row == 0:
+        width = max((len(cells) for _, cells in top), default=0)
+        header, below = [f"column_{i + 1}" for i in range(width)], top
+    else:
+        place = 0 if header_row else _found_header(name, top, wanted, warn)
+        if not top or is_blank(top[place][1]):
+            raise PclError(f"{name}: row {header_row} is empty, so it cannot be the header.")
+        header, below = [cell_text(cell) for cell in top[place][1]], top[place + 1 :]
     # Spreadsheets pad rows with empty cells, which make a column only where they hold something.
     kept = [
         i
@@ -97,8 +170,13 @@ def table_below_header(name: str, rows: Iterator[tuple[int, Cells]], wanted: str
         if title.strip() or any(not is_blank(cells[i : i + 1]) for _, cells in below)
     ]
     columns = [header[i] if header[i].strip() else f"column_{i + 1}" for i in kept]
-    if repeated := [column for column in columns if columns.count(column) > 1]:
-        raise PclError(f"{name} has two columns named {repeated[0]!r}. Rename one.")
+    require_distinct(name, columns)
+    advice = "Name its column, or put quotes around text that holds the separator."
+    if len(columns) == 1:
+        advice += (
+            " If each line is one text, use --input-format tsv, or for a file with no header "
+            "--input-format txt --split lines."
+        )
 
     def data() -> Iterator[tuple[int, Row]]:
         named = set(kept)
@@ -108,8 +186,7 @@ def table_below_header(name: str, rows: Iterator[tuple[int, Cells]], wanted: str
             if len(cells) != len(kept) or len(kept) != len(header):
                 if not is_blank(cell for i, cell in enumerate(cells) if i not in named):
                     raise PclError(
-                        f"{name}, row {number}: a cell has no column in the header. Name its "
-                        "column, or put quotes around text that holds the separator."
+                        f"{name}, row {number}: a cell has no column in the header. {advice}"
                     )
                 cells = [cells[i] if i < len(cells) else None for i in kept]
             yield number, dict(zip(columns, cells, strict=True))

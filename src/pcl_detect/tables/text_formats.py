@@ -1,38 +1,31 @@
-"""Tables in text files: CSV and TSV, JSON Lines, and plain paragraphs."""
+"""Text files: their lines, the format that they seem to have, and plain paragraphs."""
 
-import csv
-import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import Any, TextIO
+from itertools import chain, count
+from typing import TextIO
 
 from pcl_detect.errors import PclError
-from pcl_detect.limits import LONGEST_LINE, LONGEST_TEXT
-from pcl_detect.tables.table import (
-    HEADER_SEARCH_ROWS,
-    Cells,
-    Row,
-    Table,
-    header_place,
-    same_name,
-    table_below_header,
-)
+from pcl_detect.limits import LARGEST_JSON, LONGEST_LINE, LONGEST_TEXT
+from pcl_detect.tables.delimited import even_separator, has_header
+from pcl_detect.tables.source import Source
+from pcl_detect.tables.table import Row, Table
 
-_SEPARATORS = ",;\t|"
-_SEMEVAL_ROW = re.compile(r"[^\t]+\t@@\d+\t[^\t]*\t[^\t]*\t")
-_SEMEVAL_COLUMNS = ("id", "article_id", "keyword", "country", "text", "grade")
-# JSON Lines has no header, so the columns are the keys of this many rows.
-_KEY_SEARCH_ROWS = 1000
+_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"')
 
 
 def checked_lines(name: str, file: TextIO) -> Iterator[str]:
     advice = "Name its encoding with --encoding (or corpus.encoding), such as cp1252 or utf-16."
     try:
-        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), start=1):
-            if len(line) > LONGEST_LINE:
+        for number in count(1):
+            if not (line := file.readline((limit := LONGEST_LINE) + 1)):
+                return
+            # Most programs write a whole JSON file on one line.
+            if number == 1 and len(line) > limit and line[-1] != "\n" and _JSON_START.match(line):
+                line += file.readline((limit := LARGEST_JSON) + 1 - len(line))
+            if len(line) > limit:
                 raise PclError(
-                    f"{name}, line {number}: longer than the limit of {LONGEST_LINE:,} characters."
+                    f"{name}, line {number}: longer than the limit of {limit:,} characters."
                 )
             if "\0" in line:
                 raise PclError(
@@ -45,90 +38,24 @@ def checked_lines(name: str, file: TextIO) -> Iterator[str]:
 
 def guess_format(top: list[str], wanted: str) -> str:
     """For standard input, from its first lines."""
-    first = next((line.strip() for line in top if line.strip()), "")
-    if re.match(r'\{\s*"', first):
+    if _JSON_START.match("".join(top)):
         return "jsonl"
-    return "csv" if _SEMEVAL_ROW.match(first) or _header(top, wanted, ",") else "txt"
+    # A table that lacks the column is refused later, which beats scoring it as one paragraph.
+    names_a_column = wanted != "text" and len(top) > 1 and all(line.strip() for line in top[:2])
+    return "csv" if has_header(top, wanted) or even_separator(top) or names_a_column else "txt"
 
 
-def read_delimited(name: str, lines: Iterator[str], wanted: str, usual: str) -> Table:
-    top = list(islice(lines, HEADER_SEARCH_ROWS))
-    lines = chain(top, lines)
-    first = next((i for i, line in enumerate(top) if _SEMEVAL_ROW.match(line)), None)
-    rows: Iterator[tuple[int, Cells]]
-    if header := _header(top, wanted, usual):
-        separator, line = header
-        # Typed files put a space after each separator, before a quote too.
-        spaced = 0 < line.count(separator) == line.count(separator + " ")
-        rows = _records(name, lines, separator, spaced)
-    elif first is not None:
-        # The shared task's files have no header, and may open with a disclaimer.
-        columns = list(_SEMEVAL_COLUMNS[: top[first].count("\t") + 1])
-        rows = chain([(0, columns)], islice(_records(name, lines, "\t"), first, None))
-    else:
-        rows = _records(name, lines, max(usual + _SEPARATORS, key="".join(top[:1]).count))
-    return table_below_header(name, rows, wanted)
-
-
-def _header(top: list[str], wanted: str, usual: str) -> tuple[str, str] | None:
-    """The separator and the line that make the widest header with the wanted column."""
-    widths = {}
-    for separator in dict.fromkeys(usual + _SEPARATORS):
-        rows = [
-            next(csv.reader([line[:LONGEST_TEXT]], delimiter=separator, skipinitialspace=True), [])
-            for line in top
-        ]
-        if (place := header_place(rows, wanted)) is not None:
-            widths[separator, top[place]] = len(rows[place])
-    return max(widths, key=widths.__getitem__, default=None)
-
-
-def _records(
-    name: str, lines: Iterator[str], separator: str, spaced: bool = False
-) -> Iterator[tuple[int, Cells]]:
-    # Strict, or one stray quote would silently swallow the rows after it.
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
-    start = 1
-    try:
-        for cells in reader:
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            problem = (
-                f"a cell is past the limit of {LONGEST_TEXT:,} characters, or has an open quote"
-            )
-        else:
-            problem = 'a cell that starts with " must end with one, with any inside it doubled'
-        raise PclError(f"{name}, row {start}: {problem}.") from error
-
-
-def read_json_lines(name: str, lines: Iterator[str], wanted: str) -> Table:
-    rows = (
-        (number, _json_row(name, number, line))
-        for number, line in enumerate(lines, start=1)
-        if line.strip()
-    )
-    top = list(islice(rows, _KEY_SEARCH_ROWS))
-    columns = list(dict.fromkeys(key for _, row in top for key in row))
-    spellings = [column for column in columns if same_name(column, wanted)]
-    if any(0 < sum(key in row for key in spellings) < len(spellings) for _, row in top):
-        raise PclError(f"{name}: rows spell one key as {' and '.join(map(repr, spellings))}.")
-    return Table(name, columns, chain(top, rows))
-
-
-def _json_row(name: str, number: int, line: str) -> Row:
-    try:
-        row: Any = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise PclError(f"{name}, line {number}: not one JSON object per line ({error}).") from error
-    if not isinstance(row, dict):
-        raise PclError(f"{name}, line {number}: not one JSON object per line.")
-    return row
-
-
-def read_paragraphs(name: str, lines: Iterator[str], column: str) -> Table:
-    """Blank lines divide paragraphs."""
+def read_paragraphs(source: Source, top: list[str], lines: Iterator[str], column: str) -> Table:
+    """Blank lines divide paragraphs. `top` is the first of `lines`."""
+    name = source.name
+    if separator := even_separator(top):
+        kind = "tsv" if separator == "\t" else "csv"
+        source.warn(
+            f"{name} is read as plain text, but looks like a table. Try --input-format {kind}."
+        )
+    if source.by_line:
+        numbered = ((n, line.rstrip("\r\n")) for n, line in enumerate(lines, start=1))
+        return Table(name, [column], ((n, {column: line}) for n, line in numbered if line.strip()))
 
     def paragraphs() -> Iterator[tuple[int, Row]]:
         paragraph: list[str] = []
@@ -139,7 +66,8 @@ def read_paragraphs(name: str, lines: Iterator[str], column: str) -> Table:
                 if (size := size + len(line)) > LONGEST_TEXT + 2:
                     raise PclError(
                         f"{name}, line {number}: a paragraph is longer than the limit of "
-                        f"{LONGEST_TEXT:,} characters. Blank lines divide paragraphs."
+                        f"{LONGEST_TEXT:,} characters. Blank lines divide paragraphs; if each "
+                        "line is one, use --split lines."
                     )
             elif paragraph:
                 yield number - len(paragraph), {column: "\n".join(paragraph)}

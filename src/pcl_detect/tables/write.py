@@ -1,7 +1,9 @@
 """Writing scored rows as they come: the input's cells as they were, then the predictions."""
 
 import csv
+import datetime
 import json
+import math
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +17,8 @@ import pyarrow.parquet as pq
 
 from pcl_detect.errors import PclError
 from pcl_detect.labels import CATEGORIES, PCL
-from pcl_detect.tables.table import Row, Table
+from pcl_detect.tables.arrow_rows import original_cells
+from pcl_detect.tables.table import Row, Table, encodable
 from pcl_detect.tables.workbook_writer import write_workbook
 
 Scored = Iterable[tuple[list[Row], pd.DataFrame]]
@@ -43,22 +46,15 @@ def write_json_lines(path: Path, _: Table, scored: Scored) -> None:
         for rows, predictions in scored:
             names = predictions.columns.tolist()
             for row, added in zip(rows, _values(predictions), strict=True):
-                known = {name: None if cell != cell else cell for name, cell in row.items()}
-                file.write(_json(known | dict(zip(names, added, strict=True))) + "\n")
+                file.write(_json(row | dict(zip(names, added, strict=True))) + "\n")
 
 
 def write_parquet(path: Path, table: Table, scored: Scored) -> None:
     """Only Parquet declares its types, so every other format's columns are written as text."""
-    schema = table.schema or pa.schema((name, pa.string()) for name in table.columns)
     with ExitStack() as stack:
         writer = None
         for rows, predictions in scored:
-            if table.schema is None:
-                rows = [
-                    dict(zip(table.columns, map(_as_text, cells), strict=True))
-                    for cells in _cells(table, rows)
-                ]
-            chunk = pa.Table.from_pylist(rows, schema)
+            chunk = _arrow_table(table, rows)
             for name, column in predictions.items():
                 chunk = chunk.append_column(name, pa.Array.from_pandas(column))
             writer = writer or stack.enter_context(pq.ParquetWriter(path, chunk.schema))
@@ -71,7 +67,7 @@ def write_xlsx(path: Path, table: Table, scored: Scored) -> None:
             if chunk == 0:
                 yield [*table.columns, *predictions.columns]
             for cells, added in zip(_cells(table, rows), _values(predictions), strict=True):
-                yield [*map(_as_text, cells), *added]
+                yield [*map(_for_workbook, cells), *added]
 
     write_workbook(path, lines())
 
@@ -102,6 +98,24 @@ WRITERS: dict[str, Callable[[Path, Table, Scored], None]] = {
 }
 
 
+def _arrow_table(table: Table, rows: list[Row]) -> pa.Table:
+    stored = None if table.schema is None else original_cells(rows, table.schema)
+    cells = list(_cells(table, rows))
+    fields, columns = [], []
+    for place, name in enumerate(table.columns):
+        if stored is not None and name not in table.made:
+            fields.append(stored.field(name))
+            columns.append(stored[name])
+        else:
+            kind = table.made.get(name, pa.string())
+            values = [row[place] for row in cells]
+            if kind == pa.string():
+                values = [None if cell is None else encodable(_as_text(cell)) for cell in values]
+            fields.append(pa.field(encodable(name), kind))
+            columns.append(pa.array(values, kind))
+    return pa.table(columns, pa.schema(fields, None if stored is None else stored.schema.metadata))
+
+
 def _cells(table: Table, rows: list[Row]) -> Iterator[list[Any]]:
     columns = set(table.columns)
     for row in rows:
@@ -119,17 +133,42 @@ def _values(predictions: pd.DataFrame) -> list[list[Any]]:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(_finite(value), ensure_ascii=False, default=str)
 
 
-def _as_text(cell: object) -> str | None:
+def _finite(value: object) -> object:
+    """JSON has no such numbers, so NaN becomes null, and an infinity becomes text."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(each) for each in value]
+    if isinstance(value, float) and math.isinf(value):
+        return json.dumps(value)
+    return None if value != value else value
+
+
+def _as_text(cell: object) -> str:
     if isinstance(cell, bool | list | dict):
         return _json(cell)
-    return None if cell is None else str(cell)
+    return "" if cell is None else str(cell)
 
 
-def _spreadsheet_safe(text: str | None) -> str | None:
+def _for_workbook(cell: object) -> object:
+    """Numbers and dates stay what they are, unless Excel would round them or cannot hold them."""
+    if cell is None or (isinstance(cell, int | float) and abs(cell) < 10**15):
+        return cell
+    if isinstance(cell, datetime.date) and cell.year > 1900 and not getattr(cell, "tzinfo", None):
+        return cell
+    return _as_text(cell)
+
+
+def _spreadsheet_safe(text: str) -> str:
     """An apostrophe in front keeps a spreadsheet from running the cell as a formula."""
-    if text and _FORMULA.match(text) and not _NUMBER.fullmatch(text.strip()):
+    if _FORMULA.match(text) and not _NUMBER.fullmatch(text.strip()):
         return f"'{text}"
     return text
+
+
+def without_apostrophe(text: str) -> str:
+    """The cell as it was before `write_csv` guarded it."""
+    return text[1:] if _spreadsheet_safe(text[1:]) == text else text
