@@ -1,35 +1,54 @@
-# Each stage lists the code that can change its outputs. Code that only validates params, picks a
-# device or moves files is left out; tests/test_dag.py holds the lists to the real imports.
+# A stage depends on the folders of code that can change its outputs, and tests/test_dag.py holds
+# these lists to the real imports. Params and their defaults reach the slow stages through `plan`.
+#
+# Outputs with `persist: true` hold a corpus's text or token ids. With `cache: false`, that keeps
+# them out of DVC's cache and run cache, and so out of any remote.
 stages:
   check:
     cmd: python -m stages.check
     deps:
       - stages/check.py
+      - src/pcl_detect/entry_settings.py
       - src/pcl_detect/params.py
     params:
       - params.yaml:
     outs:
       - data/checked/params
+      - data/checked/corpora
 
-  # DVC cannot depend on an environment variable, so each run compares the files under
-  # PCL_CORPORA with their pins. That takes about a second and makes no other stage stale.
+  # DVC cannot depend on an environment variable or on stray files, so this runs every time.
   own_copy:
     cmd: python -m stages.own_copy
     always_changed: true
     outs:
       - data/checked/own_copy
 
+  plan:
+    foreach: ${models}
+    do:
+      cmd: python -m stages.plan ${item}
+      deps:
+        - data/checked/params
+        - metrics/out_of_fold
+        - stages/plan.py
+        - src/pcl_detect/entry_settings.py
+        - src/pcl_detect/params.py
+      params: [task, weighting, beta, ratio, seed, validation, corpus.source, tfidf, model]
+      outs:
+        - data/plans/${item}.json
+        - data/plans/${item}.encoder.json
+
   download:
     cmd: python -m stages.download
     deps:
-      - data/checked/params
+      - data/checked/corpora
       - data/checked/own_copy
       - stages/download.py
+      - src/pcl_detect/corpora
     params:
-      - corpus.source
       - download
     outs:
-      - data/raw
+      - data/raw: &private {cache: false, persist: true}
 
   # After download, so that with no network the missing corpus is reported first.
   check_encoders:
@@ -37,7 +56,7 @@ stages:
     deps:
       - data/raw
       - stages/check_encoders.py
-      - src/pcl_detect/features/encoders.py
+      - src/pcl_detect/features
     params:
       - models
       - model
@@ -48,31 +67,28 @@ stages:
   prepare:
     cmd: python -m stages.prepare
     deps:
+      - data/checked/corpora
       - data/checked/encoders
       - data/raw
       - ${corpus.path}
       - stages/prepare.py
-      - src/pcl_detect/corpora/dpm.py
-      - src/pcl_detect/corpora/own_table.py
-      - src/pcl_detect/corpora/schema.py
+      - src/pcl_detect/corpora
       - src/pcl_detect/labels.py
-      - src/pcl_detect/tables/binary_formats.py
-      - src/pcl_detect/tables/flags.py
-      - src/pcl_detect/tables/read.py
-      - src/pcl_detect/tables/table.py
-      - src/pcl_detect/tables/text_formats.py
+      - src/pcl_detect/params.py
+      - src/pcl_detect/tables
       - src/pcl_detect/text.py
     params:
       - corpus
     outs:
-      - data/corpus.parquet
+      - data/corpus.parquet: *private
+      - data/corpora: *private
 
   split:
     cmd: python -m stages.split
     deps:
       - data/corpus.parquet
       - stages/split.py
-      - src/pcl_detect/corpora/split.py
+      - src/pcl_detect/corpora
     params:
       - ratio
       - seed
@@ -86,10 +102,8 @@ stages:
       - data/corpus.parquet
       - data/split.json
       - stages/gold.py
-      - src/pcl_detect/corpora/schema.py
-      - src/pcl_detect/evaluation/gold.py
-      - src/pcl_detect/evaluation/results.py
-      - src/pcl_detect/labels.py
+      - src/pcl_detect/corpora
+      - src/pcl_detect/evaluation
     outs:
       - metrics/gold.csv: {cache: false}
 
@@ -102,12 +116,13 @@ stages:
         - data/corpus.parquet
         - data/split.json
         - stages/tfidf.py
-        - src/pcl_detect/features/tfidf.py
+        - src/pcl_detect/features
+        - src/pcl_detect/training
       params:
         - tfidf
         - model.${item}.kind
       outs:
-        - data/tfidf/${item}
+        - data/tfidf/${item}: *private
 
   pairs:
     foreach: ${models}
@@ -115,14 +130,12 @@ stages:
       cmd: python -m stages.pairs ${item}
       deps:
         - data/corpus.parquet
+        - data/plans/${item}.encoder.json
         - stages/pairs.py
-        - src/pcl_detect/features/hub.py
-        - src/pcl_detect/features/pairs.py
-        - src/pcl_detect/features/tokens.py
-      params:
-        - model.${item}.encoder
+        - src/pcl_detect/features
+        - src/pcl_detect/training
       outs:
-        - data/pairs/${item}
+        - data/pairs/${item}: *private
 
   encode:
     foreach: ${models}
@@ -130,53 +143,58 @@ stages:
       cmd: python -m stages.encode ${item}
       deps:
         - data/pairs/${item}
+        - data/plans/${item}.encoder.json
         - stages/encode.py
-        - src/pcl_detect/features/layers.py
-        - src/pcl_detect/features/tokens.py
-        - src/pcl_detect/features/trunk.py
-      params:
-        - model.${item}.encoder
+        - src/pcl_detect/devices.py
+        - src/pcl_detect/features
+        - src/pcl_detect/training
       outs:
         - data/trunks/${item}
+
+  fit:
+    foreach: ${models}
+    do:
+      cmd: python -m stages.fit ${item}
+      deps:
+        - data/corpus.parquet
+        - data/corpora
+        - data/split.json
+        - data/plans/${item}.json
+        - data/tfidf/${item}
+        - data/pairs/${item}
+        - data/trunks/${item}
+        - stages/fit.py
+        - src/pcl_detect/corpora/spans.py
+        - src/pcl_detect/corpora/split.py
+        - src/pcl_detect/corpora/schema.py
+        - src/pcl_detect/devices.py
+        - src/pcl_detect/features
+        - src/pcl_detect/labels.py
+        - src/pcl_detect/models
+        - src/pcl_detect/plan.py
+        - src/pcl_detect/training
+      outs:
+        - data/runs/${item}
 
   train:
     foreach: ${models}
     do:
       cmd: python -m stages.train ${item}
       deps:
+        - data/runs/${item}
         - data/corpus.parquet
         - data/split.json
-        - data/tfidf/${item}
-        - data/pairs/${item}
-        - data/trunks/${item}
+        - data/plans/${item}.json
+        - notes
         - stages/train.py
+        - src/pcl_detect/assembly.py
         - src/pcl_detect/cards
-        - src/pcl_detect/corpora/schema.py
-        - src/pcl_detect/corpora/spans.py
+        - src/pcl_detect/corpora
         - src/pcl_detect/detector.py
-        - src/pcl_detect/evaluation/bootstrap.py
-        - src/pcl_detect/evaluation/measures.py
-        - src/pcl_detect/evaluation/outputs.py
-        - src/pcl_detect/evaluation/provenance.py
-        - src/pcl_detect/evaluation/scorecard.py
-        - src/pcl_detect/evaluation/spans.py
-        - src/pcl_detect/features/keywords.py
-        - src/pcl_detect/features/layers.py
-        - src/pcl_detect/features/pairs.py
-        - src/pcl_detect/features/tfidf.py
-        - src/pcl_detect/features/tokens.py
-        - src/pcl_detect/features/trunk.py
-        - src/pcl_detect/labels.py
+        - src/pcl_detect/evaluation
+        - src/pcl_detect/features
         - src/pcl_detect/models
-      params:
-        - task
-        - weighting
-        - beta
-        - ratio
-        - seed
-        - validation
-        - corpus.source
-        - model.${item}
+        - src/pcl_detect/scoring
       outs:
         - data/models/${item}
         - data/losses/${item}.json
@@ -186,31 +204,23 @@ stages:
     do:
       cmd: python -m stages.evaluate ${item}
       deps:
-        - data/models/${item}
+        - data/runs/${item}
+        # So that `dvc repro evaluate@M` also leaves the detector that its scores describe.
+        - data/losses/${item}.json
         - data/corpus.parquet
         - data/split.json
-        - data/tfidf/${item}
-        - data/pairs/${item}
-        - data/trunks/${item}
+        - data/plans/${item}.json
         - stages/evaluate.py
-        - src/pcl_detect/corpora/spans.py
-        - src/pcl_detect/evaluation/bootstrap.py
-        - src/pcl_detect/evaluation/measures.py
-        - src/pcl_detect/evaluation/outputs.py
-        - src/pcl_detect/evaluation/provenance.py
-        - src/pcl_detect/evaluation/results.py
-        - src/pcl_detect/evaluation/scorecard.py
-        - src/pcl_detect/evaluation/spans.py
-        - src/pcl_detect/features/layers.py
-        - src/pcl_detect/features/pairs.py
-        - src/pcl_detect/features/tfidf.py
-        - src/pcl_detect/features/tokens.py
-        - src/pcl_detect/features/trunk.py
-        - src/pcl_detect/labels.py
+        - src/pcl_detect/clauses.py
+        - src/pcl_detect/corpora
+        - src/pcl_detect/evaluation
+        - src/pcl_detect/features
         - src/pcl_detect/models
+        - src/pcl_detect/scoring
       params:
         - model.${item}
       outs:
+        - data/held_out/${item}.csv
         - metrics/details/${item}.json: {cache: false}
         - metrics/predictions/${item}.csv: {cache: false}
       metrics:
@@ -227,10 +237,7 @@ stages:
         - metrics/details/${item}.json
         - metrics/predictions/${item}.csv
         - stages/report.py
-        - src/pcl_detect/evaluation/curves.py
-        - src/pcl_detect/evaluation/figures.py
-        - src/pcl_detect/evaluation/report.py
-        - src/pcl_detect/evaluation/results.py
+        - src/pcl_detect/evaluation
       outs:
         - plots/${item}: {cache: false}
       plots:
@@ -243,7 +250,7 @@ stages:
     deps:
       - data/checked/params
       - stages/weight_curves.py
-      - src/pcl_detect/evaluation/figures.py
+      - src/pcl_detect/evaluation
       - src/pcl_detect/models/weighting.py
     params:
       - beta

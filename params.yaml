@@ -16,10 +16,15 @@ device: auto  # auto, cpu, cuda or mps
 checkpoint_seconds: 300
 
 corpus:
-  source: dpm  # dpm (Don't Patronize Me!), sample or table
+  source: dpm  # dpm (Don't Patronize Me!), talkdown, sample or table
   path: sample/dpm  # what sample and table read
   encoding: utf-8
   sheet: null
+  records: null
+  header_row: null
+  quoting: true
+  missing: []
+  positive: null  # the labels that mean PCL, where they are not 0/1, true/false or yes/no
   columns:
     text: text
     label: label
@@ -35,140 +40,163 @@ tfidf:
   lemmatise: true
   keyword: false
 
+# An entry with `<<: *name` takes every key that it does not give from the entry marked `&name`.
+# Give each entry an `encoder` of its own: `-S` cannot change a mapping that entries share.
 model:
   svm:
+    <<: &rows
+      task: null
+      weighting: null
+      ratio: null
+      seed: null
+      folds: []
+      also_train: []
+      also_validate: []
+      also_test: []
+      hashed: false
     kind: svm
     encoder: null
     c: 0.1
   naive_bayes:
+    <<: *rows
     kind: naive_bayes
     encoder: null
     alpha: 0.3
   decision_tree:
+    <<: *rows
     kind: decision_tree
     encoder: null
     max_depth: 20
     min_leaf_rows: 10
   perceptron:
+    <<: *rows
     kind: perceptron
     encoder: null
     epochs: 10
   gradient_boosting:
+    <<: *rows
     kind: gradient_boosting
     encoder: null
     trees: 300
     max_depth: 3
     learning_rate: 0.1
-  roberta:
+
+  roberta: &top
+    <<: *rows
     kind: transformer
-    encoder:
+    encoder: &encoder
       name: FacebookAI/roberta-base
       revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
       frozen_layers: 10
       keyword: true
       max_tokens: 256
+      bfloat16: false
     trained_layers: 1
+    train_embeddings: true
+    pooling: first
     soft_targets: true
+    grade_targets: [0, 0.25, 0.5, 0.75, 1]
+    pcl_weight: 1
+    negative_share: 1
+    teacher: null
+    teacher_share: 0.5
     epochs: 3
     batch_size: 16
     learning_rate: 0.0002
     head_learning_rate: 0.001
+    layer_decay: 1
     warmup: 0.1
     schedule: linear
     weight_decay: 0.01
   bert:
-    kind: transformer
+    <<: *top
     encoder:
+      <<: *encoder
       name: google-bert/bert-base-uncased
       revision: 86b5e0934494bd15c9632b12f734a8a67f723594
-      frozen_layers: 10
-      keyword: true
-      max_tokens: 256
-    trained_layers: 1
-    soft_targets: true
-    epochs: 3
-    batch_size: 16
-    learning_rate: 0.0002
-    head_learning_rate: 0.001
-    warmup: 0.1
-    schedule: linear
-    weight_decay: 0.01
   distilbert:
-    kind: transformer
+    <<: *top
     encoder:
+      <<: *encoder
       name: distilbert/distilbert-base-uncased
       revision: 12040accade4e8a0f71eabdb258fecc2e7e948be
       frozen_layers: 5
-      keyword: true
-      max_tokens: 256
-    trained_layers: 1
-    soft_targets: true
-    epochs: 3
-    batch_size: 16
-    learning_rate: 0.0002
-    head_learning_rate: 0.001
-    warmup: 0.1
-    schedule: linear
-    weight_decay: 0.01
   albert:
-    kind: transformer
+    <<: *top
     encoder:
+      <<: *encoder
       name: albert/albert-base-v2
       revision: 8e2f239c5f8a2c0f253781ca60135db913e5c80c
-      frozen_layers: 10
-      keyword: true
-      max_tokens: 256
-    trained_layers: 1
-    soft_targets: true
-    epochs: 3
-    batch_size: 16
-    learning_rate: 0.0002
-    head_learning_rate: 0.001
-    warmup: 0.1
-    schedule: linear
-    weight_decay: 0.01
-  # Too slow to keep fresh: docs/method.md says how to run it.
-  best:
-    kind: transformer
-    hashed: true
-    encoder:
-      name: FacebookAI/roberta-large
-      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
-      frozen_layers: 18
-      keyword: false
-      max_tokens: 256
-      bfloat16: true
-    trained_layers: 1
-    soft_targets: true
-    negative_share: 0.15
-    epochs: 6
-    batch_size: 16
-    learning_rate: 0.0001
-    head_learning_rate: 0.0005
-    warmup: 0.1
-    schedule: linear
-    weight_decay: 0.01
   # The small encoder of `make demo`.
   minilm:
-    kind: transformer
+    <<: *top
     encoder:
+      <<: *encoder
       name: sentence-transformers/all-MiniLM-L6-v2
       revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       frozen_layers: 5
-      keyword: true
-      max_tokens: 256
-    trained_layers: 1
-    soft_targets: true
     epochs: 20
-    batch_size: 16
-    learning_rate: 0.0002
-    head_learning_rate: 0.001
-    warmup: 0.1
-    schedule: linear
-    weight_decay: 0.01
+
+  # For news, posts and comments alike.
+  general:
+    <<: *top
+    hashed: true
+    encoder:
+      <<: *encoder
+      keyword: false
+    weighting: none
+    also_train: [talkdown]
+    also_validate: [talkdown]
+    also_test: [talkdown, ucc]
+
+  deep_mpnet: &deep
+    <<: *top
+    hashed: true
+    encoder: &mpnet
+      name: sentence-transformers/all-mpnet-base-v2
+      revision: e8c3b32edf5434bc2275fc9bab85f82640a19130
+      frozen_layers: 6
+      keyword: false
+      max_tokens: 160
+      bfloat16: true
+    folds: [1, 2]
+    trained_layers: null
+    train_embeddings: false
+    pooling: mean
+    grade_targets: [0, 0.25, 0.7, 0.9, 1]
+    pcl_weight: 3
+    negative_share: 0.2
+    learning_rate: 0.00006
+    layer_decay: 0.95
+  deep_large: &large
+    <<: *deep
+    encoder:
+      <<: *mpnet
+      name: FacebookAI/roberta-large
+      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
+      frozen_layers: 12
+    pooling: first
+    learning_rate: 0.00003
+    head_learning_rate: 0.0003
+  best:
+    kind: committee
+    encoder: null
+    hashed: true
+    members: [deep_mpnet, deep_large]
+    category_members: []
+    categories_given_pcl: false
 
 # sha256 checks a download. rows_sha256 checks your own copy, whatever its disclaimer or line ends.
 download:
+  talkdown:
+    talkdown.tar.gz:
+      url: https://nlp.stanford.edu/~zijwang/talkdown/talkdown.tar.gz
+      # Second-hand, so a mismatch is only a warning.
+      sha256: 6b6759ea9b81b35800c89378a70a26529c987088fac28b49d83ef0c14ad19c71
+  ucc:
+    val.csv:
+      url: https://raw.githubusercontent.com/conversationai/unhealthy-conversations/55934d0079073095af8b69807d235e40c8aceff4/corpus/val.csv
+      sha256: 4968adb126904bb8778ff4da5c91db5e98f065a8ce3d11026017f227bf47ee69
   dpm:
     dontpatronizeme_pcl.tsv:
       url: https://raw.githubusercontent.com/CRLala/NLPLabs-2024/182ba2cda78bb3d65fc7759fd4a559354a6d5d11/Dont_Patronize_Me_Trainingset/dontpatronizeme_pcl.tsv

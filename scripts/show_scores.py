@@ -12,6 +12,7 @@ ORIGINS = {
     "dpm": "Don't Patronize Me!",
     "sample": "the model-written SAMPLE. They say nothing about real accuracy.",
     "table": "your table.",
+    "talkdown": "TalkDown.",
 }
 
 

@@ -1,6 +1,14 @@
-"""Refuse bad params, by loading them, before any other stage runs. Its output never changes."""
+"""Refuse bad params, by loading them, before any other stage runs."""
 
+from pcl_detect.entry_settings import corpora_of
+from pcl_detect.params import Params
 from stages.common import mark_checked, run
 
+
+def check(params: Params) -> None:
+    mark_checked("params")
+    mark_checked("corpora", " ".join(corpora_of(params)))
+
+
 if __name__ == "__main__":
-    run(lambda _: mark_checked("params"))
+    run(check)

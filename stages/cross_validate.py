@@ -1,37 +1,33 @@
-"""Print a transformer's cross-validated average precision. Not in the DAG: it writes no result."""
+"""Judge entries on folds of train. It is not in the DAG, and reports nothing of dev."""
 
-import pandas as pd
-
-from pcl_detect.checkpoints import fingerprint, resumable
-from pcl_detect.corpora.split import Parts
-from pcl_detect.devices import use_available_cores
+from pcl_detect.entry_settings import out_of_fold_file, settings_of
 from pcl_detect.errors import PclError
-from pcl_detect.evaluation.cross_validation import folds_of, score_fold
-from pcl_detect.evaluation.provenance import hash_of
-from pcl_detect.labels import CATEGORIES
-from pcl_detect.models.inputs import Inputs
-from pcl_detect.models.progress import Checkpoint
-from pcl_detect.params import Params, Transformer
-from stages.common import CHECKPOINTS, CORPUS, PAIRS, SPLIT, TRUNKS, run
+from pcl_detect.evaluation.cross_validation import FOLDS, fold_scores, out_of_fold_logits
+from pcl_detect.evaluation.outcome import Member, Outcome
+from pcl_detect.evaluation.results import write_results
+from pcl_detect.params import Params
+from pcl_detect.training.experiment import key_of
+from pcl_detect.training.fit import fit
+from stages.common import METRICS, SPLIT, planner_of, run, store_of
 
 
-def cross_validate(params: Params, name: str = "") -> None:
-    if name not in params.models or not isinstance(recipe := params.model[name], Transformer):
-        raise PclError("Name one transformer from `models` in params.yaml.")
-    if not (SPLIT.exists() and (TRUNKS / name).exists()):
-        raise PclError(f"Run `dvc repro split encode@{name}` first.")
-    use_available_cores()
-    inputs = Inputs.load(PAIRS / name, TRUNKS / name)
-    folds = folds_of(pd.read_parquet(CORPUS), Parts.load(CORPUS, SPLIT))
-    key = fingerprint(hash_of(params, name), [CORPUS, SPLIT])
-    with resumable(CHECKPOINTS, "folds", key) as folder:
-        scores = pd.DataFrame()
-        for number, fold in enumerate(folds, start=1):
-            checkpoint = Checkpoint(folder / f"{number}", params.checkpoint_seconds)
-            scores[f"fold {number}"] = score_fold(params, recipe, inputs, fold, checkpoint)
-    if categories := [label for label in scores.index if label in CATEGORIES]:
-        scores.loc["mean over categories"] = scores.loc[categories].mean()
-    print(scores.assign(mean=scores.mean(axis=1)).to_string(float_format="{:.3f}".format))
+def cross_validate(params: Params, *names: str) -> None:
+    if not names or not set(names) <= set(params.model):
+        raise PclError(f"Name one or more entries of params.yaml: {', '.join(params.model)}.")
+    if not SPLIT.exists():
+        raise PclError("Run `dvc repro split` first.")
+    planner, store = planner_of(params), store_of(params)
+    for name in names:
+        members = []
+        for member, experiment in planner.members(name, FOLDS).items():
+            members.append(Member(member, experiment, fit(experiment, store)))
+            # After each run, so that an interruption loses no finished one.
+            outcome = Outcome(params.model[name], members)
+            scores = fold_scores(outcome).assign(key=key_of(settings_of(params, name)))
+            write_results(METRICS / "cross_validation" / f"{name}.csv", scores)
+            write_results(out_of_fold_file(name), out_of_fold_logits(outcome, params.corpus.source))
+        table = scores.drop(columns="key").set_index("fold").T
+        print(f"Average precision of {name}\n{table.to_string(float_format='{:.3f}'.format)}")
 
 
 if __name__ == "__main__":

@@ -1,31 +1,23 @@
-from pcl_detect.corpora.split import Parts
-from pcl_detect.evaluation.outputs import stored_outputs
 from pcl_detect.evaluation.provenance import marks_of
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.evaluation.scorecard import Scorecard
+from pcl_detect.evaluation.summary import held_out_predictions, summarise
 from pcl_detect.files import write_json
-from pcl_detect.models.store import load_manifest
 from pcl_detect.params import Params
-from stages.common import CORPUS, METRICS, MODELS, SPLIT, features_of, run
+from pcl_detect.training.experiment import DEV
+from stages.common import HELD_OUT, METRICS, outcome_of, planner_of, run
 
 
 def evaluate(params: Params, name: str) -> None:
-    parts, folder = Parts.load(CORPUS, SPLIT), MODELS / name
-    manifest = load_manifest(folder)
-    outputs = stored_outputs(folder, parts, *features_of(name), params.device)
-    dev = Scorecard(parts.dev, outputs.dev, manifest.labels)
-    validation = Scorecard(parts.validation, outputs.validation, manifest.labels)
+    planner = planner_of(params)
+    outcome = outcome_of(planner, name)
+    headline, details = summarise(outcome)
 
-    headline = dev.headline() | {"validation": validation.for_choosing()}
-    details = {"corpus": manifest.trained_on, **dev.details(manifest.keywords)}
-    details["validation"] = validation.headline()
-    if outputs.spans:
-        headline["spans"], details["spans"] = {"f1": outputs.spans["f1"]}, outputs.spans
-
-    predictions = METRICS / "predictions" / f"{name}.csv"
-    write_results(predictions, parts.dev[["id"]].join(dev.predictions))
+    dev, predictions = outcome.tests[DEV], METRICS / "predictions" / f"{name}.csv"
+    write_results(predictions, dev.rows[["id"]].join(dev.predictions))
+    write_results(HELD_OUT / f"{name}.csv", held_out_predictions(outcome))
     marks = {"hash": marks_of(params, name, predictions)} if params.model[name].hashed else {}
-    write_json(METRICS / "details" / f"{name}.json", details)
+    corpus = "+".join(planner.trained_on(name))
+    write_json(METRICS / "details" / f"{name}.json", {"corpus": corpus, **details})
     write_json(METRICS / f"{name}.json", headline | marks)
 
 

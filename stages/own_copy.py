@@ -1,15 +1,32 @@
-"""Refuse a copy under PCL_CORPORA that no longer matches its pins. Its output never changes."""
+"""Look after the user's own files, on every run and before anything is deleted."""
 
-from pcl_detect.corpora.own_copy import find_own_file
+from pathlib import Path
+
+from pcl_detect.corpora.download import copy_key, pins_of
+from pcl_detect.corpora.sources import SOURCES
+from pcl_detect.entry_settings import corpora_of
+from pcl_detect.outputs import (
+    declared_outputs,
+    keep_edited_card,
+    refuse_foreign_files,
+    refuse_table_in,
+)
 from pcl_detect.params import Params
-from stages.common import mark_checked, run
+from stages.common import MODELS, RAW, mark_checked, run
 
 
 def own_copy(params: Params) -> None:
-    if params.corpus.source == "dpm":
-        for name, pin in params.download["dpm"].items():
-            find_own_file(name, pin)
-    mark_checked("own_copy")
+    outputs = declared_outputs(Path("dvc.yaml"), params.models)
+    refuse_table_in(outputs, Path(params.corpus.path))
+    downloads = [
+        name for c, pins in params.download.items() for name in (*pins, *SOURCES[c].members)
+    ]
+    in_raw = [f"/{RAW.as_posix()}/*", *(f"!/{RAW.as_posix()}/{name}" for name in downloads)]
+    refuse_foreign_files(outputs, [*Path(".dvcignore").read_text("utf-8").splitlines(), *in_raw])
+    for name in params.models:
+        keep_edited_card(MODELS / name / "README.md")
+    pinned = pins_of(params, corpora_of(params))
+    mark_checked("own_copy", " ".join(copy_key(pins, corpus) for corpus, pins in pinned.items()))
 
 
 if __name__ == "__main__":

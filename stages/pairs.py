@@ -1,6 +1,5 @@
-from pcl_detect.files import whole_folder
 from pcl_detect.params import Params
-from stages.common import CORPUS, PAIRS, mark_unused, run
+from stages.common import CORPUS, PAIRS, copy_out, mark_unused, run, store_of
 
 
 def pairs(params: Params, name: str) -> None:
@@ -9,14 +8,12 @@ def pairs(params: Params, name: str) -> None:
 
     import pandas as pd
 
-    from pcl_detect.features.hub import load_tokenizer
-    from pcl_detect.features.pairs import contexts_of, tokenize_pairs
+    from pcl_detect.features.pairs import contexts_of
+    from pcl_detect.training.features import pairs_of
 
     corpus = pd.read_parquet(CORPUS)
-    tokenizer = load_tokenizer(encoder.name, encoder.revision)
-    texts, contexts = corpus["text"].tolist(), contexts_of(corpus, encoder.keyword)
-    with whole_folder(PAIRS / name) as folder:
-        tokenize_pairs(tokenizer, texts, contexts, encoder.max_tokens).save(folder)
+    keyword = contexts_of(corpus, encoder.keyword) is not None
+    copy_out(pairs_of(store_of(params), encoder, corpus, keyword), PAIRS / name)
 
 
 if __name__ == "__main__":

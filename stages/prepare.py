@@ -1,21 +1,19 @@
-from pathlib import Path
-
-from pcl_detect.corpora.dpm import read_dpm
-from pcl_detect.corpora.own_table import read_own_table
 from pcl_detect.corpora.schema import write_corpus
+from pcl_detect.corpora.sources import SOURCES
+from pcl_detect.entry_settings import corpora_of
+from pcl_detect.files import whole_folder
 from pcl_detect.params import Params
-from stages.common import CORPUS, RAW, run
+from stages.common import CORPUS, OTHER_CORPORA, RAW, mark_unused, run
 
 
 def prepare(params: Params) -> None:
-    match params.corpus.source:
-        case "dpm":
-            corpus = read_dpm(RAW)
-        case "sample":
-            corpus = read_dpm(Path(params.corpus.path))
-        case "table":
-            corpus = read_own_table(params.corpus)
-    write_corpus(corpus, CORPUS)
+    main, *others = corpora_of(params)
+    write_corpus(SOURCES[main].read(RAW, params.corpus), CORPUS)
+    if not others:
+        return mark_unused(OTHER_CORPORA)
+    with whole_folder(OTHER_CORPORA) as folder:
+        for name in others:
+            write_corpus(SOURCES[name].read(RAW, params.corpus), folder / f"{name}.parquet")
 
 
 if __name__ == "__main__":

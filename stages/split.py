@@ -1,6 +1,8 @@
 import pandas as pd
 
+from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.split import split_corpus
+from pcl_detect.errors import warn
 from pcl_detect.files import write_json
 from pcl_detect.labels import PCL
 from pcl_detect.params import Params
@@ -17,6 +19,8 @@ def split(params: Params) -> None:
     )
     for name, rows in vars(parts).items():
         print(f"{name}: {len(rows)} rows, {rows[PCL].sum()} of them PCL")
+    for leak in leaks_of(parts):
+        warn(leak)
     write_json(SPLIT, parts.positions())
 
 

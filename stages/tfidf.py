@@ -1,22 +1,16 @@
-from pcl_detect.files import whole_folder
-from pcl_detect.params import Params
-from stages.common import CORPUS, SPLIT, TFIDF, mark_unused, run
+from pcl_detect.params import Classical, Params
+from stages.common import CORPUS, SPLIT, TFIDF, copy_out, mark_unused, run, store_of
 
 
 def tfidf(params: Params, name: str) -> None:
-    if params.model[name].encoder:
+    if not isinstance(params.model[name], Classical):
         return mark_unused(TFIDF / name)
 
     from pcl_detect.corpora.split import Parts
-    from pcl_detect.features.tfidf import Vocabulary, save_matrix
+    from pcl_detect.training.features import matrices_of
 
-    parts = Parts.load(CORPUS, SPLIT)
-    vocabulary = Vocabulary.fit(parts.train, params.tfidf)
-    with whole_folder(TFIDF / name) as folder:
-        vocabulary.save(folder)
-        for part, rows in vars(parts).items():
-            matrix = vocabulary.matrix(rows["text"].tolist(), rows["context"].tolist())
-            save_matrix(matrix, folder, part)
+    parts = vars(Parts.load(CORPUS, SPLIT))
+    copy_out(matrices_of(store_of(params), params.tfidf, parts), TFIDF / name)
 
 
 if __name__ == "__main__":

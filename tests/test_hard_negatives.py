@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from pydantic import ValidationError
 from support.tiny import tiny_recipe
 
-from pcl_detect.evaluation.cross_validation import folds_of
+from pcl_detect.corpora.split import folds_of
 from pcl_detect.labels import LABELS
 from pcl_detect.models import training
 from pcl_detect.models.hard_negatives import chances_of, drawn, fit_recipe
@@ -53,9 +52,10 @@ def test_drawn_rows_all_weigh_the_same_in_the_long_run(job):
     assert len(totals) == len(job.train)
 
 
-def test_hard_negatives_need_a_trunk(encoders):
-    with pytest.raises(ValidationError, match="negative_share: should be 1"):
-        tiny_recipe(encoders["roberta"], frozen=0, negative_share=0.5)
+def test_without_a_trunk_negatives_are_drawn_evenly(encoders, job, inputs):
+    recipe = tiny_recipe(encoders["roberta"], frozen=0, negative_share=0.5)
+    chances = chances_of(Network.pretrained(recipe, LABELS, 0), inputs, job, recipe)
+    assert chances.tolist() == np.where(job.train["grade"].eq(0), 0.5, 1).tolist()
 
 
 def test_an_interrupted_run_draws_the_same_rows_again(encoders, job, inputs, tmp_path, monkeypatch):
@@ -83,7 +83,7 @@ def test_an_interrupted_run_draws_the_same_rows_again(encoders, job, inputs, tmp
 
 
 def test_folds_score_each_training_row_once_and_never_dev(corpus, parts):
-    folds = list(folds_of(corpus, parts))
+    folds = list(folds_of(corpus, parts, 3))
     scored = sorted(row for _, held_out in folds for row in held_out.index)
     assert scored == sorted([*parts.train.index, *parts.validation.index])
     for train, held_out in folds:
@@ -91,11 +91,15 @@ def test_folds_score_each_training_row_once_and_never_dev(corpus, parts):
         assert set(train.index).isdisjoint(parts.dev.index)
 
 
-def test_cross_validation_prints_each_fold_and_changes_no_result(project):
+def test_cross_validation_keeps_its_scores_and_logits_and_changes_no_result(project, parts):
     before, command = project.results(), (sys.executable, "-m", "stages.cross_validate")
     *folds, mean = map(
-        float, re.search(r"^pcl (.*)", project.run(*command, "tiny"), re.M)[1].split()
+        float, re.search(r"^pcl (.*)", project.run(*command, "svm"), re.M)[1].split()
     )
     assert len(set(folds)) == 3
     assert mean == pytest.approx(np.mean(folds), abs=0.001)
-    assert project.results() == before
+    scores = pd.read_csv(project.root / "metrics/cross_validation/svm.csv")
+    assert scores["pcl"].tolist() == pytest.approx([*folds, mean], abs=0.001)
+    logits = pd.read_csv(project.root / "metrics/out_of_fold/svm.csv", dtype={"id": str})
+    assert sorted(logits["id"]) == sorted([*parts.train["id"], *parts.validation["id"]])
+    assert before.items() < project.results().items()

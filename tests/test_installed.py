@@ -18,6 +18,8 @@ def test_init_repro_and_predict_work_from_an_installation(tmp_path, form):
         ".git", ".venv", ".dvc", ".checkpoints", "data", "demo", ".*_cache"
     )
     source = Project(shutil.copytree(ROOT, tmp_path / "source", ignore=left_out))
+    (source.root / "data").mkdir()
+    shutil.copy(ROOT / "data/README.md", source.root / "data")
     if form == "wheel":
         source.run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, ".")
         (package,) = tmp_path.glob("*.whl")

@@ -46,6 +46,13 @@ class TokenScores(NamedTuple):
     # [tokens, categories]: the chance of each kind, given that it is.
     categories: NDArray[np.floating[Any]] | None = None
 
+    @classmethod
+    def of(
+        cls, offsets: NDArray[np.integer[Any]], by_label: NDArray[np.floating[Any]]
+    ) -> "TokenScores":
+        """`by_label` has a column for PCL, and then one for each category or none."""
+        return cls(offsets, by_label[:, 0], by_label[:, 1:] if by_label.shape[1] > 1 else None)
+
 
 class Clause(NamedTuple):
     start: int

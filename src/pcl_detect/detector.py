@@ -8,12 +8,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pcl_detect.clauses import TokenScores
 from pcl_detect.errors import PclError
 from pcl_detect.features.keywords import KeywordFinder
 from pcl_detect.labels import PCL
 from pcl_detect.limits import LONGEST_TEXT
 from pcl_detect.models.calibration import Calibration, decide
-from pcl_detect.models.store import Manifest, Scorer, load_manifest, load_scorer
+from pcl_detect.models.job import Scorer
+from pcl_detect.scoring.committee import Marker
+from pcl_detect.scoring.folder import Manifest, load_manifest, load_scorer
 from pcl_detect.text import Span, normalise, origins
 
 Texts = str | Iterable[str | None]
@@ -82,6 +85,21 @@ class Detector:
                 (source[start], source[end - 1] + 1) for start, end in normalised_spans
             )
         return spans
+
+    def token_scores(
+        self, texts: Texts, keywords: Texts | None = None, *, find_keywords: bool = True
+    ) -> list[TokenScores | None]:
+        """For each text, what `highlight` is made from. None for a detector with no highlighter."""
+        given = _strings(texts)
+        present, paragraphs, contexts = self._prepared(given, keywords, find_keywords)
+        found: list[TokenScores | None] = [None] * len(given)
+        scorer = self._scorer
+        if present and isinstance(scorer, Marker) and (marks := scorer.marks(paragraphs, contexts)):
+            for number, row in enumerate(present):
+                (offsets, by_label), source = marks.of_row(number), np.array(origins(given[row]))
+                as_given = np.stack([source[offsets[:, 0]], source[offsets[:, 1] - 1] + 1], axis=1)
+                found[row] = TokenScores.of(as_given, by_label)
+        return found
 
     def _calibrations(self, threshold: float | None) -> dict[str, Calibration]:
         tuned = self.manifest.labels

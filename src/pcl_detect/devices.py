@@ -1,23 +1,44 @@
-"""Choosing where, and with how many threads, torch computes."""
+"""Choosing where, in what precision and with how many threads torch computes."""
 
+import logging
 import os
+from functools import cache
 
 import joblib
 import torch
 
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, first_line
 
 
 def pick_device(choice: str = "auto") -> torch.device:
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    usable = [name for name, present in available.items() if present]
-    if choice != "auto" and choice not in usable:
-        raise PclError(f"device: {choice} is not available here. Use auto or {', '.join(usable)}.")
-    return torch.device(usable[0] if choice == "auto" else choice)
+    if choice == "auto":
+        return _best_device()
+    if fault := _fault(choice):
+        raise PclError(f"device: {choice} is not available here{fault}. Use auto or cpu.")
+    return torch.device(choice)
+
+
+@cache
+def _best_device() -> torch.device:
+    name = next(name for name in ("cuda", "mps", "cpu") if not _fault(name))
+    unusable = name != "cuda" and torch.cuda.is_available()
+    reason = f", as this torch cannot run on the GPU{_fault('cuda')}" if unusable else ""
+    logging.getLogger(__name__).info("Device: %s%s.", name, reason)
+    return torch.device(name)
+
+
+def _fault(name: str) -> str | None:
+    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    if name == "cpu":
+        return None
+    if name not in present or not present[name]():
+        return " (torch finds none)"
+    try:
+        # Torch also lists cards for which this build of it has no kernels.
+        torch.ones(2, device=name).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return f" ({first_line(error)})"
+    return None
 
 
 def use_available_cores() -> None:
@@ -32,7 +53,22 @@ def bfloat16_is_faster(device: torch.device) -> bool:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether it computes bfloat16 natively. On a CPU, only large matrix products gain by it."""
-    if device.type == "cpu":
-        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return bfloat16_is_faster(device)
+    """Whether its large matrix products gain by bfloat16. Intel's do only with AMX."""
+    if device.type != "cpu":
+        return bfloat16_is_faster(device)
+    return _cpu_has("amx_bf16") or (_cpu_has("avx512_bf16") and _is_amd())
+
+
+@cache
+def onednn_is_faster() -> bool:
+    """Torch's default for float32 products is MKL, which leaves AMD's AVX-512 unused."""
+    return _is_amd() and _cpu_has("avx512_f") and bool(torch.backends.mkldnn.is_available())
+
+
+def _is_amd() -> bool:
+    # No other maker has these instructions.
+    return _cpu_has("sse4a")
+
+
+def _cpu_has(instructions: str) -> bool:
+    return bool(torch.cpu.get_capabilities().get(instructions))

@@ -18,5 +18,10 @@ Task = Literal["both", "pcl", "categories"]
 TASK_LABELS: dict[Task, tuple[str, ...]] = {"both": LABELS, "pcl": (PCL,), "categories": CATEGORIES}
 
 
+def target_column(label: str) -> str:
+    """Where a training row may hold a teacher's probability."""
+    return f"{label}_target"
+
+
 def score_column(label: str) -> str:
     return f"{label}_score"

@@ -1,7 +1,7 @@
 """What `params.yaml` may hold. Keys added in later releases must come with a default."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from ruamel.yaml import YAML
@@ -12,6 +12,8 @@ from pcl_detect.labels import Task
 
 Weighting = Literal["none", "ins", "isns", "ens"]
 Schedule = Literal["linear", "constant"]
+Pooling = Literal["first", "mean"]
+CorpusName = Literal["dpm", "sample", "table", "talkdown", "ucc"]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -19,6 +21,11 @@ Fraction = Annotated[float, Field(ge=0, lt=1)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 # It becomes part of a path and of a stage's command.
 ModelName = Annotated[str, Field(pattern="^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+
+# What the two annotators' combined grade, 0 to 4, says about the chance of PCL.
+GRADE_TARGETS = (0.0, 0.25, 0.5, 0.75, 1.0)
+# An entry's `folds` are numbers from 1 to this.
+FOLD_COUNT = 5
 
 
 class Section(BaseModel):
@@ -28,7 +35,8 @@ class Section(BaseModel):
 class PinnedFile(Section):
     url: str = Field(pattern="^https?://")
     sha256: Sha256
-    rows_sha256: Sha256
+    # Without it, a copy of your own that differs from `sha256` gets only a warning.
+    rows_sha256: Sha256 | None = None
 
 
 class Columns(Section):
@@ -40,7 +48,7 @@ class Columns(Section):
 
 
 class Corpus(Section):
-    source: Literal["dpm", "sample", "table"]
+    source: CorpusName
     path: str
     encoding: str = "utf-8"
     sheet: str | None = None
@@ -72,12 +80,26 @@ class Tfidf(Section):
 
 
 class _Model(Section):
-    # It only marks the results, so it is no part of any hash.
+    # Whether the results are marked with a hash, for a model too slow to keep fresh.
     hashed: bool = Field(default=False, exclude=True)
 
 
-class _Classical(_Model):
-    # Every entry needs this key, because dvc.yaml lists it for each model.
+class Trainable(_Model):
+    """What an entry says about its rows and their weights. Null follows the top-level key."""
+
+    task: Task | None = None
+    weighting: Weighting | None = None
+    ratio: float | None = Field(default=None, ge=0)
+    seed: Seed | None = None
+    folds: list[Annotated[int, Field(ge=1, le=FOLD_COUNT)]] = []
+    # Corpora whose rows join those of `corpus.source`. They are not one nested key, as DVC loses
+    # a `-S` into a mapping that several entries inherit.
+    also_train: list[CorpusName] = []
+    also_validate: list[CorpusName] = []
+    also_test: list[CorpusName] = []
+
+
+class _Classical(Trainable):
     encoder: None = None
 
 
@@ -118,7 +140,7 @@ class Encoder(Section):
     bfloat16: bool = False
 
 
-class Transformer(_Model):
+class Transformer(Trainable):
     kind: Literal["transformer"]
     encoder: Encoder
     trained_layers: Count | None
@@ -131,16 +153,30 @@ class Transformer(_Model):
     schedule: Schedule = "linear"
     weight_decay: Fraction = 0.01
     negative_share: float = Field(default=1, gt=0, le=1)
+    pooling: Pooling = "first"
+    train_embeddings: bool = True
+    layer_decay: float = Field(default=1, gt=0, le=1)
+    pcl_weight: Positive = 1
+    grade_targets: list[Annotated[float, Field(ge=0, le=1)]] = Field(
+        default=list(GRADE_TARGETS), min_length=5, max_length=5
+    )
+    teacher: ModelName | None = None
+    teacher_share: float = Field(default=0.5, ge=0, le=1)
 
-    @model_validator(mode="after")
-    def _hard_negatives_have_a_trunk(self) -> Self:
-        if self.negative_share < 1 and not self.encoder.frozen_layers:
-            raise ValueError("negative_share: should be 1 where encoder.frozen_layers is 0")
-        return self
+
+class Committee(_Model):
+    kind: Literal["committee"]
+    encoder: None = None
+    members: list[ModelName] = Field(min_length=1)
+    # Empty takes the categories from `members` too.
+    category_members: list[ModelName] = []
+    # Whether the category members learnt from PCL rows alone, and so say which kind, not whether.
+    categories_given_pcl: bool = False
 
 
 Classical = Svm | NaiveBayes | DecisionTree | Perceptron | GradientBoosting
-Recipe = Annotated[Classical | Transformer, Field(discriminator="kind")]
+Recipe = Annotated[Classical | Transformer | Committee, Field(discriminator="kind")]
+_KINDS = get_args(Classical | Transformer | Committee)
 
 
 class Params(Section):
@@ -156,14 +192,36 @@ class Params(Section):
     corpus: Corpus
     tfidf: Tfidf
     model: dict[ModelName, Recipe]
-    download: dict[Literal["dpm"], dict[str, PinnedFile]]
+    download: dict[CorpusName, dict[str, PinnedFile]]
 
     @model_validator(mode="after")
     def _models_have_recipes(self) -> Self:
         for name in self.models:
             if name not in self.model:
                 raise ValueError(f"models: {name!r} is not one of {', '.join(self.model)}")
+        for name, recipe in self.model.items():
+            for member in self.members_of(name) if isinstance(recipe, Committee) else []:
+                if not isinstance(self.model.get(member), Trainable):
+                    raise ValueError(
+                        f"model.{name}: the member {member!r} should be an entry under model, "
+                        "and not a committee"
+                    )
         return self
+
+    @model_validator(mode="after")
+    def _some_rows_train(self) -> Self:
+        if self.corpus.source == "ucc":
+            raise ValueError("corpus.source: ucc is only for testing, under an entry's also_test")
+        return self
+
+    def members_of(self, name: str) -> list[str]:
+        """The entries that are trained for this one: a committee's members, or itself."""
+        if isinstance(recipe := self.model[name], Committee):
+            return list(dict.fromkeys([*recipe.members, *recipe.category_members]))
+        return [name]
+
+    def trained_entries(self) -> list[str]:
+        return list(dict.fromkeys(each for name in self.models for each in self.members_of(name)))
 
 
 RESTORE_ADVICE = (
@@ -205,5 +263,11 @@ def _describe(problem: Any) -> str:
     if location[:1] == ["model"]:
         # Pydantic puts the recipe's kind after its name, but no such key exists in the file.
         del location[2:3]
-    given = "" if problem["type"] == "missing" else f", not {problem['input']!r}"
+    if problem["type"] in ("union_tag_invalid", "union_tag_not_found"):
+        kinds = (get_args(each.model_fields["kind"].annotation)[0] for each in _KINDS)
+        given = f", not {problem['ctx']['tag']!r}" if "tag" in problem["ctx"] else ""
+        return f"{'.'.join(location)}.kind: should be one of {', '.join(kinds)}{given}"
+    if problem["type"] == "missing":
+        return f"{'.'.join(location)}: this key is missing"
+    given = f", not {problem['input']!r}"
     return f"{'.'.join(location) or 'the file'}: {problem['msg'].removeprefix('Input ')}{given}"

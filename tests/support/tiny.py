@@ -12,7 +12,7 @@ from pcl_detect.features.pairs import contexts_of, tokenize_pairs
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.params import Encoder, Transformer
 
-FAMILIES = ("bert", "roberta", "distilbert", "albert")
+FAMILIES = ("bert", "roberta", "distilbert", "albert", "mpnet")
 _SIZES = {"hidden_size": 32, "num_attention_heads": 4, "num_hidden_layers": 4}
 _OWN_SIZES = {
     "distilbert": {"hidden_dim": 64},
@@ -40,7 +40,7 @@ def save_tiny_encoders(root, texts):
             if name.endswith("bias"):
                 torch.nn.init.normal_(weight, std=0.1)
         model.save_pretrained(root / family)
-        types = [] if family in ("roberta", "distilbert") else ["token_type_ids"]
+        types = [] if family in ("roberta", "distilbert", "mpnet") else ["token_type_ids"]
         transformers.PreTrainedTokenizerFast(
             tokenizer_object=tokenizer,
             model_input_names=["input_ids", "attention_mask", *types],

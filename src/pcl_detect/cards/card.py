@@ -2,20 +2,25 @@
 
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pcl_detect.cards.notes import sealed
 from pcl_detect.cards.probes import run_probes
+from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.detector import Detector
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.files import whole
+from pcl_detect.labels import PCL
 from pcl_detect.params import Encoder, params_yaml
 
-# The manifest does not list it, so its owner may add to it before sharing the detector.
+# The manifest does not list it, so a copy of the folder may have another.
 CARD_FILE = "README.md"
+THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def write_card(
@@ -24,11 +29,16 @@ def write_card(
     params: dict[str, Any],
     tests: dict[str, Scorecard],
     device: str,
+    *,
+    validation: Scorecard | None = None,
+    cautions: Sequence[str] = (),
+    notes: str = "",
 ) -> None:
     """`tests` are named sets of held-out rows. The first is the one that has the keywords."""
     detector = Detector.load(folder, device)
     sources = detector.manifest.trained_on.split("+")
     scores = [score for test, scorecard in tests.items() for score in _scores(test, scorecard)]
+    tuned = detector.manifest.labels[PCL].threshold if PCL in detector.labels else None
     pages = Environment(
         loader=PackageLoader("pcl_detect.cards", "."),
         undefined=StrictUndefined,
@@ -40,7 +50,14 @@ def write_card(
         metadata=_metadata(folder.name, encoder, sources, scores).to_yaml(),
         name=folder.name,
         labels=detector.labels,
-        sources=sources,
+        sources=[SOURCES[source] for source in sources if source in SOURCES],
+        cautions=cautions,
+        notes=notes,
+        tuned=tuned,
+        validation=validation,
+        thresholds=validation.by_threshold(sorted({*THRESHOLDS, tuned}))
+        if validation and tuned is not None
+        else {},
         params=_as_yaml(params),
         tests=tests,
         scores=scores,
@@ -48,20 +65,22 @@ def write_card(
         probes=run_probes(detector),
     )
     with whole(folder / CARD_FILE) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_text(sealed(text, folder.name), encoding="utf-8", newline="\n")
 
 
 def _scores(test: str, scorecard: Scorecard) -> list[dict[str, Any]]:
-    intervals = scorecard.intervals()
+    sections = scorecard.headline_measures()
+    if PCL in sections:
+        sections[PCL] |= scorecard.label_measures(PCL, ["roc_auc"])
     return [
         {
             "test": test,
-            "name": f"{section}.{name}",
+            "name": f"{title}.{name}",
             "value": value,
-            "ends": intervals[section][name],
+            "ends": scorecard.interval(section[name]),
         }
-        for section, values in scorecard.headline().items()
-        for name, value in values.items()
+        for title, section in sections.items()
+        for name, value in scorecard.values(section).items()
         if not name.endswith("_untuned")
     ]
 
@@ -81,7 +100,7 @@ def _metadata(
         )
         for score in scores
     ]
-    restricted = "dpm" in sources or "talkdown" in sources
+    restricted = any(SOURCES[source].research_only for source in sources if source in SOURCES)
     return ModelCardData(
         model_name=name,
         language=None if "table" in sources else "en",

@@ -6,7 +6,6 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from pcl_detect.detector import Detector
-from pcl_detect.labels import PCL
 
 
 def load_probes() -> pd.DataFrame:
@@ -18,5 +17,5 @@ def load_probes() -> pd.DataFrame:
 def run_probes(detector: Detector) -> pd.DataFrame:
     """The probes with `flagged`: as PCL or, by a detector without that label, in any category."""
     probes = load_probes()
-    labels = [PCL] if PCL in detector.labels else detector.labels
-    return probes.assign(flagged=detector.predict(probes["text"])[labels].any(axis=1).astype(bool))
+    decisions = detector.predict(probes["text"])[detector.deciding_labels]
+    return probes.assign(flagged=decisions.any(axis=1).astype(bool))

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from pcl_detect.process import set_up_process
+
 app = typer.Typer(
     help="Detect patronizing and condescending language (PCL).",
     no_args_is_help=True,
@@ -30,4 +32,4 @@ def _common_options(
         ),
     ] = False,
 ) -> None:
-    pass
+    set_up_process()

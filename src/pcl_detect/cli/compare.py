@@ -15,6 +15,9 @@ def compare(
         Option("--model", metavar="NAME", help="Only this model; OLD:NEW pairs two. Repeatable."),
     ] = None,
     markdown: Annotated[bool, Option("--md", help="Print Markdown.")] = False,
+    rows: Annotated[
+        bool, Option("--rows", help="List the rows fixed and broken, with their text.")
+    ] = False,
     fail_if_worse: Annotated[
         bool, Option("--fail-if-worse", help="Fail if average precision fell beyond noise.")
     ] = False,
@@ -23,7 +26,7 @@ def compare(
     from pcl_detect.commands.compare import as_text, compare
 
     report = compare(old, new, models or ())
-    print(as_text(report, markdown))
+    print(as_text(report, markdown, rows))
     worse = [model for model, comparison in report.comparisons.items() if comparison.is_worse]
     if fail_if_worse and worse:
         raise PclError(f"Average precision is worse for {', '.join(worse)}.")

@@ -1,12 +1,13 @@
 """`pcl compare`"""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from pcl_detect.commands.local_corpus import grade_of, local_corpus
 from pcl_detect.commands.revisions import GOLD, Revision, read_revision
+from pcl_detect.commands.text_tables import escaped, markdown_table, plain_table
 from pcl_detect.errors import PclError
 from pcl_detect.evaluation.bootstrap import RESAMPLES
 from pcl_detect.evaluation.comparison import Comparison, compare_predictions, shared_sections
@@ -37,6 +38,12 @@ def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
             notes.append(f"{model} is left out. {error}")
         else:
             comparisons[model] = compare_predictions(gold, *sides)
+            if (after or before) == before and sides[0].equals(sides[1]):
+                comparisons[model] = _not_rerun(comparisons[model])
+                notes.append(
+                    f"{model} has the same predictions on both sides: it was not run again, or "
+                    "nothing that changed reaches it."
+                )
     if not comparisons:
         raise PclError(
             "\n".join(["No model can be compared. Pair two with --model OLD:NEW.", *notes])
@@ -46,6 +53,14 @@ def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
         "sample of paragraphs, not the training seed: training again can move a score as well."
     )
     return Report(f"From {old.name} to {new.name}, on {len(gold):,} rows", comparisons, notes)
+
+
+def _not_rerun(same: Comparison) -> Comparison:
+    changes = {
+        name: replace(change, test=replace(change.test, verdict="not rerun"))
+        for name, change in same.changes.items()
+    }
+    return replace(same, changes=changes)
 
 
 def _gold(old: Revision, new: Revision) -> pd.DataFrame:
@@ -70,7 +85,7 @@ def _answers(side: Revision, model: str, gold: pd.DataFrame) -> pd.DataFrame:
     return table.loc[gold.index]
 
 
-def as_text(report: Report, markdown: bool) -> str:
+def as_text(report: Report, markdown: bool, list_rows: bool = False) -> str:
     changes, rows = [], []
     for model, comparison in report.comparisons.items():
         for name, each in comparison.changes.items():
@@ -86,20 +101,20 @@ def as_text(report: Report, markdown: bool) -> str:
         [["Model", "Metric", "Old", "New", "Change", "Interval", "Verdict"], *changes],
         [["Model", "Labels", "Rows fixed", "Rows broken"], *rows],
     ]
-    layout, prose = (_markdown_table, _escaped) if markdown else (_plain_table, str)
+    if list_rows:
+        tables.append(_changed_rows(report))
+    layout, prose = (markdown_table, escaped) if markdown else (plain_table, str)
     return "\n\n".join([prose(report.title), *map(layout, tables), *map(prose, report.notes)])
 
 
-def _plain_table(table: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-
-
-def _markdown_table(table: list[list[str]]) -> str:
-    header, *body = (f"| {' | '.join(map(_escaped, row))} |" for row in table)
-    return "\n".join([header, "|---" * len(table[0]) + "|", *body])
-
-
-def _escaped(text: str) -> str:
-    """Names of branches and files may hold markup. An underscore inside a word is none."""
-    return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+def _changed_rows(report: Report) -> list[list[str]]:
+    corpus, table = local_corpus(), [["Model", "Labels", "Row", "Id", "Grade", "Keyword", "Text"]]
+    for model, comparison in report.comparisons.items():
+        if not comparison.rows.index.isin(corpus.index).all():
+            raise PclError("--rows: the workspace holds another corpus than these runs scored.")
+        for section, changes in comparison.rows.items():
+            for key, change in changes[changes.ne("")].sort_values(kind="stable").items():
+                row = corpus.loc[str(key)].squeeze()
+                about = [str(key), grade_of(row), row.keyword, row.text]
+                table.append([model, str(section), change, *about])
+    return table

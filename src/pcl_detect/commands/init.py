@@ -11,7 +11,10 @@ from pcl_detect.params import params_yaml
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the project's files inside the package; a checkout has them at its root.
 TEMPLATE = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]
-FILES = ("dvc.yaml", ".dvcignore", ".gitattributes", ".gitignore")
+FILES = (
+    *("dvc.yaml", ".dvcignore", ".gitattributes", ".gitignore"),
+    *("data/README.md", "notes/README.md", "metrics/out_of_fold/README.md"),
+)
 FOLDERS = ("stages", "sample")
 DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
@@ -32,6 +35,7 @@ def init(target: Path, models: Sequence[str]) -> None:
     target.mkdir(parents=True, exist_ok=True)
     skipped = shutil.ignore_patterns("__pycache__", "_project")
     for name in FILES:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(TEMPLATE / name, target / name)
     for name in FOLDERS:
         shutil.copytree(TEMPLATE / name, target / name, ignore=skipped)

@@ -1,35 +1,80 @@
-"""Gathering Don't Patronize Me!: the user's own files first, then pinned downloads."""
+"""Gathering a corpus's files: the user's own first, then pinned downloads."""
 
+import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
+import pooch
+
+from pcl_detect.checkpoints import fingerprint
 from pcl_detect.corpora.fetch import fetch, require_consent
-from pcl_detect.corpora.own_copy import find_own_file
+from pcl_detect.corpora.own_copy import OwnFile, find_own_file
+from pcl_detect.corpora.sources import SOURCES
+from pcl_detect.errors import PclError, warn
 from pcl_detect.files import whole_folder
-from pcl_detect.params import PinnedFile
+from pcl_detect.params import Params, PinnedFile
 
-TERMS = """\
-Don't Patronize Me! (Pérez-Almendros, Espinosa-Anke and Schockaert, 2020) is for research use
-only. Its authors give it out on request: https://forms.gle/VN8hwbdGYkf5KHiKA
-The paragraphs would be downloaded from a third party's public teaching copy."""
+TERMS = SOURCES["dpm"].terms
 
 
-def gather(pins: dict[str, PinnedFile], target: Path) -> None:
-    """Fill `target` with every pinned file, or leave nothing."""
-    own = {name: find_own_file(name, pin) for name, pin in pins.items()}
-    wanted = {name: pin for name, pin in pins.items() if not own[name]}
+def pins_of(params: Params, corpora: Iterable[str]) -> dict[str, dict[str, PinnedFile]]:
+    """For those of `corpora` that are downloaded."""
+    pinned = {str(name): pins for name, pins in params.download.items()}
+    wanted = [name for name in corpora if SOURCES[name].downloaded]
+    if lacking := [name for name in wanted if name not in pinned]:
+        raise PclError(f"download.{lacking[0]}: params.yaml does not say where this corpus is.")
+    return {name: pinned[name] for name in wanted}
+
+
+def copy_key(pins: dict[str, PinnedFile], corpus: str = "dpm") -> str:
+    """Names what `gather` would give. Copies that are pinned by their rows are all alike."""
+    unpinned = [
+        (name, hashlib.sha256(file.content).hexdigest())
+        for name, file in own_files(pins, corpus).items()
+        if name not in pins or not pins[name].rows_sha256
+    ]
+    hashes = {name: [pin.sha256, pin.rows_sha256] for name, pin in pins.items()}
+    return fingerprint([corpus, hashes, unpinned], [])
+
+
+def own_files(pins: dict[str, PinnedFile], corpus: str = "dpm") -> dict[str, OwnFile]:
+    """By name. An archive goes before its loose files, which may be only a part of it."""
+    for wanted in (pins, dict.fromkeys(SOURCES[corpus].members)):
+        found = {name: find_own_file(name, pin, corpus) for name, pin in wanted.items()}
+        if any(found.values()):
+            return {name: file for name, file in found.items() if file}
+    return {}
+
+
+def gather(pins: dict[str, PinnedFile], target: Path, corpus: str = "dpm") -> None:
+    """Fill `target` with every file of the corpus, or leave nothing."""
+    source, own = SOURCES[corpus], own_files(pins, corpus)
+    wanted = {} if own and source.unpack else {n: p for n, p in pins.items() if n not in own}
+    advice = _other_ways(corpus, list(wanted))
     if wanted:
-        require_consent(TERMS, _other_ways(wanted))
+        require_consent(source.terms, advice)
     with whole_folder(target) as folder:
         for name, found in own.items():
-            if found:
-                (folder / name).write_bytes(found.content)
-            else:
-                fetch(pins[name].url, pins[name].sha256, folder / name, _other_ways(wanted))
+            (folder / name).write_bytes(found.content)
+        for name, pin in wanted.items():
+            fetch(pin.url, pin.sha256 if source.hash_is_certain else None, folder / name, advice)
+        for name, pin in pins.items():
+            if (path := folder / name).exists():
+                _warn_if_unpinned(path, pin)
+                if source.unpack:
+                    source.unpack(path, folder)
+                    path.unlink()
 
 
-def _other_ways(pins: dict[str, PinnedFile]) -> str:
-    files = "".join(f"\n  FOLDER/dpm/{name}" for name in pins)
+def _warn_if_unpinned(path: Path, pin: PinnedFile) -> None:
+    # A file that is pinned by its rows has been checked by them.
+    if not pin.rows_sha256 and (digest := pooch.file_hash(path)) != pin.sha256:
+        warn(f"{path.name} has sha256 {digest}, not the pinned one.")
+
+
+def _other_ways(corpus: str, names: list[str]) -> str:
+    files = "".join(f"\n  FOLDER/{corpus}/{name}" for name in names)
     return (
         "To use your own copy, set PCL_CORPORA=FOLDER and put these there, loose or in the "
-        f"authors' zip:{files}\n`make demo` needs no corpus."
+        f"authors' archive:{files}\n`make demo` needs no corpus."
     )

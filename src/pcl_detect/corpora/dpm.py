@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, first_line
 from pcl_detect.labels import CATEGORIES, PCL
 
 PARAGRAPHS = "dontpatronizeme_pcl.tsv"
@@ -20,16 +20,28 @@ SPLITS = {"train": "train_semeval_parids-labels.csv", "dev": "dev_semeval_parids
 LOWEST_PCL_GRADE = 2
 
 _DISCLAIMER = re.compile(r"\A-+ DISCLAIMER -+\n.*?\n-+\n+", re.DOTALL)
+# Some copies of the two TSV files name their columns. A real row starts with its number.
+_HEADER = re.compile(r"\A[^\d\n\t][^\n\t]*\t[^\n]*\n")
 
 
 def without_disclaimer(content: bytes) -> str:
-    """A file's rows, alike for copies that differ in disclaimer, line ends or byte-order mark."""
+    """A file's rows, alike for copies that differ in disclaimer, header, line ends or BOM."""
     text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace").read()
-    return _DISCLAIMER.sub("", text).strip("\n")
+    return _HEADER.sub("", _DISCLAIMER.sub("", text).lstrip("\n")).strip("\n")
 
 
 def read_dpm(folder: Path) -> pd.DataFrame:
     """The labelled paragraphs, in the order of the split files, as the official scorer wants."""
+    try:
+        return build_corpus(_paragraphs(folder))
+    except (ValueError, csv.Error) as error:
+        raise PclError(
+            f"The corpus in {folder} has a grade, offset or list of flags that cannot be read "
+            f"({first_line(error)})."
+        ) from error
+
+
+def _paragraphs(folder: Path) -> list[dict[str, Any]]:
     paragraphs = {row[0]: row for row in _rows(folder / PARAGRAPHS, "\t", width=6)}
     spans = defaultdict(list)
     for row in _rows(folder / SPANS, "\t", width=10):
@@ -56,7 +68,7 @@ def read_dpm(folder: Path) -> pd.DataFrame:
                     **dict(zip(CATEGORIES, json.loads(flags), strict=True)),
                 }
             )
-    return build_corpus(rows)
+    return rows
 
 
 def _rows(path: Path, separator: str, width: int) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Finding and checking the user's own copy of Don't Patronize Me!"""
+"""Finding and checking the user's own copy of a corpus."""
 
 import hashlib
 import os
@@ -10,7 +10,8 @@ from pcl_detect.corpora.dpm import without_disclaimer
 from pcl_detect.errors import PclError
 from pcl_detect.params import PinnedFile
 
-_FOLDERS = ("dpm/**/", "", "dontpatronizeme*/")
+# Where else the news corpus lies when its zip was simply unpacked.
+_NEWS_FOLDERS = ("", "dontpatronizeme*/")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,16 @@ def own_folder() -> Path | None:
     return root
 
 
-def find_own_file(name: str, pin: PinnedFile) -> OwnFile | None:
+def find_own_file(name: str, pin: PinnedFile | None, corpus: str = "dpm") -> OwnFile | None:
     """Look under `PCL_CORPORA`. A copy with other rows than the pinned ones is refused."""
     if not (root := own_folder()):
         return None
-    found = _loose(root, name) or _zipped(root, name)
-    if found and (digest := rows_sha256(found.content)) != pin.rows_sha256:
+    pinned = pin and pin.rows_sha256
+    paths = _matches(root, corpus, name)
+    if len(paths) > 1 and not pinned:
+        raise PclError(f"There are two copies of {name}: {paths[0]} and {paths[1]}. Keep one.")
+    found = OwnFile(paths[0], paths[0].read_bytes()) if paths else _zipped(root, corpus, name)
+    if found and pinned and (digest := rows_sha256(found.content)) != pinned:
         raise PclError(
             f"Your copy of {name} ({found.path}) differs from the pinned one. Restore it or, to "
             f"use it as it is, set this file's rows_sha256 in params.yaml to {digest}."
@@ -46,16 +51,13 @@ def rows_sha256(content: bytes) -> str:
     return hashlib.sha256(without_disclaimer(content).encode()).hexdigest()
 
 
-def _matches(root: Path, pattern: str) -> list[Path]:
-    return [path for folder in _FOLDERS for path in sorted(root.glob(folder + pattern))]
+def _matches(root: Path, corpus: str, pattern: str) -> list[Path]:
+    folders = (f"{corpus}/**/", *(_NEWS_FOLDERS if corpus == "dpm" else ()))
+    return [path for folder in folders for path in sorted(root.glob(folder + pattern))]
 
 
-def _loose(root: Path, name: str) -> OwnFile | None:
-    return next((OwnFile(path, path.read_bytes()) for path in _matches(root, name)), None)
-
-
-def _zipped(root: Path, name: str) -> OwnFile | None:
-    for path in _matches(root, "*.zip"):
+def _zipped(root: Path, corpus: str, name: str) -> OwnFile | None:
+    for path in _matches(root, corpus, "*.zip"):
         try:
             with zipfile.ZipFile(path) as archive:
                 for member in archive.namelist():

@@ -1,12 +1,13 @@
 """Dividing a corpus into the rows that train, the rows that choose and the rows that report."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import StratifiedGroupKFold, train_test_split
 
 from pcl_detect.errors import PclError
 from pcl_detect.files import read_json
@@ -63,9 +64,22 @@ def drop_negatives(rows: pd.DataFrame, ratio: float | None, seed: int) -> pd.Dat
     return rows[~rows.index.isin(negatives[round(ratio * rows[PCL].sum()) :])]
 
 
+def folds_of(
+    corpus: pd.DataFrame, parts: Parts, count: int
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """The rows to train on and to hold out. No dev row is in either, and no group in both."""
+    rows = corpus.drop(parts.dev.index)
+    folds = StratifiedGroupKFold(count, shuffle=True, random_state=0)
+    for train, held_out in folds.split(rows, rows[PCL], rows["group"]):
+        yield rows.iloc[train], rows.iloc[held_out]
+
+
 def _carve(rows: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Set aside whole groups, in proportion from those with and those without a positive."""
     has_positive = rows.groupby("group")[PCL].max()
+    # One group alone of its kind cannot be shared out, and stays with the training side.
+    alone = has_positive.map(has_positive.value_counts()) == 1
+    has_positive = has_positive[~alone]
     try:
         _, groups = train_test_split(
             has_positive.index.to_numpy(), test_size=share, stratify=has_positive, random_state=seed

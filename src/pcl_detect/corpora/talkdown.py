@@ -1,7 +1,6 @@
 """Reads TalkDown (Wang and Potts, 2019): Reddit posts, each with a reply that may object to it."""
 
 import shutil
-import sys
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -11,7 +10,8 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from pcl_detect.errors import PclError, first_line
+from pcl_detect.corpora.schema import build_corpus
+from pcl_detect.errors import PclError, first_line, warn
 from pcl_detect.labels import PCL
 from pcl_detect.limits import LARGEST_FILE
 from pcl_detect.tables.flags import read_flag
@@ -30,6 +30,7 @@ FILES = {
 }
 NEEDED = ("balanced_train.jsonl", "balanced_test.jsonl")
 _COUNT_TOLERANCE = 0.02
+_SPLITS = {"train": "train", "dev": "validation", "test": "dev"}
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -52,7 +53,11 @@ def unpack(archive: Path, folder: Path) -> None:
 
 
 def read_talkdown(folder: Path) -> pd.DataFrame:
-    """`id`, `file`, `post`, `reply`, `group` and `pcl`, from the files that `folder` has."""
+    """`id`, `file`, `post`, `quoted`, `reply`, `group` and `pcl`, from the files in `folder`.
+
+    The label describes the span that the reply quotes. `post` is that span where the copy has it,
+    which `quoted` says, and otherwise the whole post.
+    """
     if lacking := [name for name in NEEDED if not (folder / name).is_file()]:
         raise PclError(f"Your copy of TalkDown lacks {' and '.join(lacking)}.")
     rows = []
@@ -63,11 +68,23 @@ def read_talkdown(folder: Path) -> pd.DataFrame:
         if len({row[PCL] for row in read}) < 2:
             raise PclError(f"{folder / name} must have both condescending posts and others.")
         if abs(len(read) - expected) > _COUNT_TOLERANCE * expected:
-            print(f"warning: {name} has {len(read)} rows, not about {expected}.", file=sys.stderr)
+            warn(f"{name} has {len(read)} rows, not about {expected}.")
         rows += read
     corpus = pd.DataFrame(rows)
     # Copies of one post stay together in every split and resample.
-    return corpus.assign(group=corpus.groupby("post")["id"].transform("first"))
+    groups = corpus.groupby("whole_post")["id"].transform("first")
+    return corpus.drop(columns="whole_post").assign(group=groups)
+
+
+def split_of(posts: pd.DataFrame) -> "pd.Series[str]":
+    return posts["file"].map(lambda name: _SPLITS[name.partition("_")[2]])
+
+
+def balanced_posts(posts: pd.DataFrame) -> pd.DataFrame:
+    """The balanced files' posts, in the layout of `corpora.schema`."""
+    rows = posts.assign(text=posts["post"], split=split_of(posts))
+    rows = rows[rows["file"].str.startswith("balanced")][["id", "text", "group", "split", PCL]]
+    return build_corpus({str(k): v for k, v in row.items()} for row in rows.to_dict("records"))
 
 
 def is_partial(corpus: pd.DataFrame) -> bool:
@@ -79,10 +96,14 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
     with open_table(Source(path), "post") as table:
         post, reply, label = map(table.require, ("post", "reply", "label"))
         for place, (number, cells) in enumerate(table.rows, start=1):
+            quoted = normalise(cell_text(cells.get("quotedpost")))
+            whole_post = normalise(cell_text(cells.get(post)))
             yield {
                 "id": f"{path.stem}-{place}",
                 "file": path.stem,
-                "post": normalise(cell_text(cells.get(post))),
+                "post": quoted or whole_post,
+                "whole_post": whole_post,
+                "quoted": bool(quoted),
                 "reply": normalise(cell_text(cells.get(reply))),
                 PCL: read_flag(table.name, number, cells, label),
             }

@@ -1,12 +1,13 @@
 """Two sets of predictions for the same rows, judged against each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import resampled
+from pcl_detect.evaluation.catalogue import MEASURES
 from pcl_detect.evaluation.measures import Counts
 from pcl_detect.evaluation.paired import Difference
 from pcl_detect.labels import CATEGORIES, PCL, score_column
@@ -25,6 +26,8 @@ class Comparison:
     # For `pcl` and `categories`: the rows that became wholly right there, and that ceased to be.
     fixed: dict[str, int]
     broken: dict[str, int]
+    # By id, whether each such row was `fixed` or `broken`, with a column for each subtask.
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
 
     @property
     def is_worse(self) -> bool:
@@ -58,14 +61,15 @@ def compare_predictions(gold: pd.DataFrame, old: pd.DataFrame, new: pd.DataFrame
         was, now = float(before[name]), float(after[name])
         changes[name] = Change(was, now, Difference.of(now - was, draws))
 
-    fixed, broken = {}, {}
+    fixed, broken, rows = {}, {}, pd.DataFrame(index=gold.index)
     for section, labels in sections.items():
         was_right, is_right = (
             (side[labels].to_numpy() == gold[labels].to_numpy()).all(axis=1) for side in (old, new)
         )
         fixed[section] = int(np.sum(is_right & ~was_right))
         broken[section] = int(np.sum(was_right & ~is_right))
-    return Comparison(changes, fixed, broken)
+        rows[section] = np.where(is_right == was_right, "", np.where(is_right, "fixed", "broken"))
+    return Comparison(changes, fixed, broken, rows[rows.ne("").any(axis=1)])
 
 
 def _headline(
@@ -78,9 +82,11 @@ def _headline(
     values = {}
     if PCL in sections:
         truth, flagged = (table[PCL].to_numpy(bool) for table in (gold, given))
-        for measure in (measures.f1, measures.precision, measures.recall):
-            values[f"pcl.{measure.__name__}"] = measure(truth, flagged, counts)
-        values["pcl.average_precision"] = ranking(PCL)
+        # The untuned decision is not in the predictions.
+        kept = {"flagged": flagged, "scores": given[score_column(PCL)].to_numpy(float)}
+        for name, (measure, reads, headline) in MEASURES.items():
+            if headline and reads in kept:
+                values[f"pcl.{name}"] = measure(truth, kept[reads], counts)
     if labels := sections.get("categories"):
         truths, flags = (table[labels].to_numpy(bool) for table in (gold, given))
         values["categories.macro_f1"] = measures.macro_f1(truths, flags, counts)

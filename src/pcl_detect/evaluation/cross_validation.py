@@ -1,52 +1,46 @@
-"""Judging a transformer's recipe inside train, more steadily than one validation split can."""
-
-from collections.abc import Iterator
+"""Judging an entry inside train, more steadily than one validation split can."""
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold
 
-from pcl_detect.corpora.schema import labels_for
-from pcl_detect.corpora.split import Parts, drop_negatives
-from pcl_detect.devices import pick_device
+from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.measures import average_precision
+from pcl_detect.evaluation.outcome import Outcome
 from pcl_detect.labels import PCL
-from pcl_detect.models.hard_negatives import fit_recipe
-from pcl_detect.models.inputs import Inputs
-from pcl_detect.models.job import Job
-from pcl_detect.models.network import Network
-from pcl_detect.models.progress import Checkpoint
-from pcl_detect.models.weighting import row_weights
-from pcl_detect.params import Params, Transformer
 
+# For an entry that names no `folds` of its own.
 FOLDS = 3
+LOGIT_DECIMALS = 3
 
 
-def folds_of(corpus: pd.DataFrame, parts: Parts) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """The rows to train on and to score. No dev row is in either, and no article in both."""
-    rows = corpus.drop(parts.dev.index)
-    folds = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0)
-    for train, held_out in folds.split(rows, rows[PCL], rows["group"]):
-        yield rows.iloc[train], rows.iloc[held_out]
+def fold_scores(outcome: Outcome) -> pd.DataFrame:
+    """Average precision on each fold's held-out rows, and its mean over the folds."""
+    folds = sorted({member.name.partition(".")[2] for member in outcome.members})
+    table = pd.DataFrame([_scores(outcome, fold) for fold in folds])
+    if categories := [label for label in outcome.mix.labels if label != PCL]:
+        table.insert(2, "categories", table[categories].mean(axis=1))
+    mean = table.drop(columns="fold").mean().to_dict()
+    mean |= {"fold": "mean", "positives": table["positives"].sum()}
+    return pd.concat([table, pd.DataFrame([mean])]).round(DECIMALS)
 
 
-def score_fold(
-    params: Params,
-    recipe: Transformer,
-    inputs: Inputs,
-    fold: tuple[pd.DataFrame, pd.DataFrame],
-    checkpoint: Checkpoint,
-) -> dict[str, float]:
-    """Each label's average precision."""
-    train, held_out = drop_negatives(fold[0], params.ratio, params.seed), fold[1]
-    labels = labels_for(params.task, train)
-    weights = row_weights(train, labels, params.weighting, params.beta)
-    network = Network.pretrained(recipe, labels, params.seed)
-    network.model.to(pick_device(params.device))
-    job = Job(train, held_out, labels, weights, params.seed)
-    fit_recipe(network, inputs, job, recipe, checkpoint)
-    logits, once = inputs.logits(network, held_out.index.to_numpy()), np.ones(len(held_out))
-    return {
-        label: float(average_precision(held_out[label].to_numpy(bool), scores, once))
-        for label, scores in zip(labels, logits.T, strict=True)
-    }
+def _scores(outcome: Outcome, fold: str) -> dict[str, object]:
+    member = next(each for each in outcome.members if each.name.partition(".")[2] == fold)
+    rows, logits = outcome.held_out
+    of_fold = rows.index.isin([(0, row) for row in member.experiment.validation[0].table.index])
+    rows, logits = rows[of_fold], logits[of_fold]
+    scores: dict[str, object] = {"fold": fold, "positives": rows[PCL].sum()}
+    for label, column in zip(outcome.mix.labels, logits.T, strict=True):
+        gold, once = rows[label].to_numpy(bool), np.ones(len(rows))
+        unscored = np.isnan(column).any()
+        scores[label] = np.nan if unscored else float(average_precision(gold, column, once))
+    return scores
+
+
+def out_of_fold_logits(outcome: Outcome, corpus: str) -> pd.DataFrame:
+    """Of the first corpus's rows, which is named `corpus`. It holds no text."""
+    rows, logits = outcome.held_out
+    table = pd.DataFrame(logits.round(LOGIT_DECIMALS), rows.index, outcome.mix.labels)
+    table.insert(0, "id", rows["id"])
+    table.insert(0, "corpus", corpus)
+    return table[rows.index.get_level_values(0) == 0].sort_index()

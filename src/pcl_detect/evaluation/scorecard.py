@@ -1,6 +1,6 @@
 """A model's scores on labelled rows: a few headline figures, and the details behind them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
+from pcl_detect.evaluation.catalogue import HEADLINE, MEASURES
 from pcl_detect.evaluation.measures import Counts, Flags
 from pcl_detect.labels import PCL, score_column
 from pcl_detect.models.calibration import Calibration, Scores, decide
@@ -31,15 +32,13 @@ class Scorecard:
     def categories(self) -> list[str]:
         return [label for label in self.calibrations if label != PCL]
 
-    def label_measures(self, label: str) -> dict[str, Measure]:
+    def label_measures(self, label: str, names: Iterable[str] = HEADLINE) -> dict[str, Measure]:
         gold, flagged, untuned = (table[:, 0] for table in self._flags([label]))
         scores = self.predictions[score_column(label)].to_numpy()
+        given = {"flagged": flagged, "untuned": untuned, "scores": scores}
         return {
-            "f1": partial(measures.f1, gold, flagged),
-            "precision": partial(measures.precision, gold, flagged),
-            "recall": partial(measures.recall, gold, flagged),
-            "average_precision": partial(measures.average_precision, gold, scores),
-            "f1_untuned": partial(measures.f1, gold, untuned),
+            name: partial(MEASURES[name].function, gold, given[MEASURES[name].reads])
+            for name in names
         }
 
     def headline_measures(self) -> dict[str, dict[str, Measure]]:
@@ -69,8 +68,22 @@ class Scorecard:
 
     def intervals(self) -> dict[str, dict[str, list[float]]]:
         return {
-            name: {key: self._interval(measure) for key, measure in section.items()}
+            name: {key: self.interval(measure) for key, measure in section.items()}
             for name, section in self.headline_measures().items()
+        }
+
+    def by_threshold(self, thresholds: Iterable[float]) -> dict[float, dict[str, float]]:
+        """The precision and recall of PCL, had it these thresholds."""
+        gold, scores = self.rows[PCL].to_numpy(bool), self.predictions[score_column(PCL)].to_numpy()
+        return {
+            threshold: self.values(
+                {
+                    name: partial(MEASURES[name].function, gold, scores >= threshold)
+                    for name in ("precision", "recall", "f1")
+                }
+            )
+            | {"flagged": int((scores >= threshold).sum())}
+            for threshold in thresholds
         }
 
     def by_keyword(self, keywords: Sequence[str]) -> dict[str, dict[str, float]]:
@@ -93,18 +106,18 @@ class Scorecard:
         gold, flagged = (table[labels].to_numpy(bool) for table in (self.rows, self.predictions))
         return gold, flagged, self.logits[:, columns] > 0
 
-    def _interval(self, measure: Measure) -> list[float]:
+    def interval(self, measure: Measure) -> list[float]:
         return interval(resampled(measure, self.rows["group"]))
 
     def _label_details(self, label: str) -> dict[str, Any]:
         gold, flagged, _ = self._flags([label])
-        section = self.label_measures(label)
+        section = self.label_measures(label, MEASURES)
         details: dict[str, Any] = self.values(section)
         if label != PCL:
             on_pcl_rows = self.values(section, only=self.rows[PCL].to_numpy(bool))
             details["f1_on_pcl_rows"] = on_pcl_rows["f1"]
         return details | {
-            "f1_interval": self._interval(section["f1"]),
+            "f1_interval": self.interval(section["f1"]),
             "threshold": round(self.calibrations[label].threshold, DECIMALS),
             # Rows are gold 0 and 1, columns predicted 0 and 1.
             "confusion": np.bincount((2 * gold + flagged)[:, 0], minlength=4)

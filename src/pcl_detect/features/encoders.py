@@ -7,7 +7,7 @@ from pcl_detect.params import RESTORE_ADVICE, Params, Transformer
 
 
 def check_encoders(params: Params) -> None:
-    for name in params.models:
+    for name in params.trained_entries():
         if not isinstance(recipe := params.model[name], Transformer):
             continue
         # Torch takes seconds to import, which a run of classical models need not pay.
@@ -21,20 +21,25 @@ def check_encoders(params: Params) -> None:
 
 
 def _problem(recipe: Transformer, config: Any) -> str | None:
+    from pcl_detect.features.families import NAMES, family_of
     from pcl_detect.features.layers import can_cut
 
     encoder, depth = recipe.encoder, config.num_hidden_layers
     if not can_cut(config) and (encoder.frozen_layers or recipe.trained_layers):
         return (
             f"encoder.frozen_layers: should be 0, with trained_layers null, for a "
-            f"{config.model_type} model. Only BERT, RoBERTa, DistilBERT and ALBERT can be cut"
+            f"{config.model_type} model. Only these can be cut: {', '.join(NAMES)}"
         )
+    if not can_cut(config) and (recipe.pooling != "first" or recipe.layer_decay < 1):
+        return f"pooling: should be first, with layer_decay 1, for a {config.model_type} model"
     if encoder.frozen_layers >= depth:
         return f"encoder.frozen_layers: should be below the encoder's {depth} layers"
     if (recipe.trained_layers or 0) > (left := depth - encoder.frozen_layers):
         return f"trained_layers: should be null or at most {left}, the layers that are not frozen"
-    # RoBERTa and its relatives number their positions from 2.
-    reserved = 2 if "roberta" in config.model_type or config.model_type == "mpnet" else 0
+    # RoBERTa's relatives number their positions from 2, as it does.
+    reserved = 2 if "roberta" in config.model_type else 0
+    if can_cut(config):
+        reserved = family_of(config).first_position(config)
     positions = getattr(config, "max_position_embeddings", None)
     if positions and encoder.max_tokens > positions - reserved:
         return f"encoder.max_tokens: should be at most {positions - reserved} for this encoder"

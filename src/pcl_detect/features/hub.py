@@ -11,15 +11,27 @@ from safetensors import SafetensorError
 
 from pcl_detect.errors import PclError, first_line
 
-# Dropped layers and new heads are intended here, and `load_model` refuses the rest itself.
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hide transformers' reports and its bars for local work. The Hub's download bars stay."""
+    logging = transformers.logging
+    verbosity = logging.get_verbosity()
+    # Dropped layers and new heads are intended here, and `load_model` refuses the rest itself.
+    logging.set_verbosity_error()
+    hook = logging.set_tqdm_hook(lambda bar, given, named: bar(*given, **named | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(hook)
+        logging.set_verbosity(verbosity)
 
 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
     try:
-        yield
+        with quietly():
+            yield
     except (OSError, ValueError, SafetensorError) as error:
         advice = (
             ""
@@ -38,9 +50,13 @@ def load_config(name: str, revision: str | None = None) -> Any:
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
     with _loading(name):
         # Otherwise "[SEP]" in a user's text becomes a control token.
-        return transformers.AutoTokenizer.from_pretrained(
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
             name, revision=revision, split_special_tokens=True
         )
+        # Without its files a tokenizer still loads, and reads every word as unknown.
+        if len(tokenizer) <= 2 * len(tokenizer.all_special_ids):
+            raise ValueError("its tokenizer has no vocabulary: a file is missing or failed to load")
+    return tokenizer
 
 
 def load_model(

@@ -31,6 +31,19 @@ class Pairs:
         """Every window of these paragraphs, in the corpus's order."""
         return np.flatnonzero(np.isin(self.rows, rows))
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """One table's paragraphs after another's."""
+        firsts = np.cumsum([0, *(part.rows[-1] + 1 for part in parts)], dtype=np.int32)
+        fields = zip(
+            *((p.tokens.ids, p.tokens.types, p.tokens.lengths) for p in parts), strict=True
+        )
+        return cls(
+            Tokens(*map(np.concatenate, fields)),
+            np.concatenate([part.rows + first for part, first in zip(parts, firsts, strict=False)]),
+            np.concatenate([part.offsets for part in parts]),
+        )
+
     def save(self, folder: Path) -> None:
         self.tokens.save(folder / TOKENS_FILE)
         (folder / _WINDOWS_FILE).write_bytes(save({"rows": self.rows, "offsets": self.offsets}))

@@ -19,6 +19,23 @@ from pcl_detect.files import whole
 from pcl_detect.params import Encoder
 
 SHARD_SEQUENCES = 256
+_FEATURES = Path(__file__).parent
+_CODE = [
+    *(_FEATURES / f"{module}.py" for module in ("trunk", "layers", "kernels", "tokens")),
+    _FEATURES / "families",
+]
+
+
+def mixed_precision(encoder: Encoder, device: torch.device) -> torch.autocast:
+    """bfloat16, if the encoder asks for it and the device gains by it."""
+    return torch.autocast(device.type, torch.bfloat16, encoder.bfloat16 and has_bfloat16(device))
+
+
+def trunk_key(encoder: Encoder, pairs: Path, device: torch.device) -> str:
+    """What the states depend on. A local encoder counts by its files, since it has no revision."""
+    rounded = encoder.bfloat16 and has_bfloat16(device)
+    settings = [encoder.name, encoder.revision, encoder.frozen_layers, device.type, rounded]
+    return fingerprint(settings, [pairs / TOKENS_FILE, Path(encoder.name), *_CODE])
 
 
 @torch.no_grad()
@@ -33,12 +50,9 @@ def build_trunk(
     encoder: Encoder, pairs: Path, target: Path, checkpoints: Path, device: torch.device
 ) -> None:
     """Encode the token ids in `pairs`, going on from an interrupted run of the same work."""
-    code = [Path(__file__).with_name(f"{module}.py") for module in ("trunk", "layers", "tokens")]
-    key = fingerprint([encoder.model_dump(), device.type], [pairs / TOKENS_FILE, *code])
     model = load_model(AutoModel, encoder.name, encoder.revision, new=("pooler",)).to(device)
-    mixed = encoder.bfloat16 and has_bfloat16(device)
-    with resumable(checkpoints, "encode", key) as shards:
-        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+    with resumable(checkpoints, "encode", trunk_key(encoder, pairs, device)) as shards:
+        with mixed_precision(encoder, device):
             encode(model, Tokens.load(pairs / TOKENS_FILE), encoder.frozen_layers, shards)
         with whole(target) as draft:
             shutil.move(shards, draft)

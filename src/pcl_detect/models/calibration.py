@@ -26,14 +26,19 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
 def calibrate(
     logits: Scores, validation: pd.DataFrame, labels: Sequence[str]
 ) -> dict[str, Calibration]:
-    """A category with too few positives takes the fit of all categories pooled."""
-    gold = validation[list(labels)].to_numpy(bool)
+    """A category with too few positives takes the fit of all categories pooled.
+
+    Rows of a corpus that lacks a label take no part in that label's fit.
+    """
+    known = validation[list(labels)].notna().to_numpy()
+    gold = validation[list(labels)].fillna(0).to_numpy(bool)
     categories = [column for column, label in enumerate(labels) if label != PCL]
     fitted = {}
     for column, label in enumerate(labels):
         rare = label != PCL and gold[:, column].sum() < FEWEST_POSITIVES
         columns = categories if rare else [column]
-        fitted[label] = _fit(logits[:, columns].ravel(), gold[:, columns].ravel())
+        used = known[:, columns]
+        fitted[label] = _fit(logits[:, columns][used], gold[:, columns][used])
     return fitted
 
 

@@ -30,11 +30,15 @@ def train_classical(recipe: Classical, job: Job, features: Path) -> Trained:
     for label, weight in zip(
         tqdm(job.labels, "Training", unit="label"), job.weights.T, strict=True
     ):
-        gold = job.train[label].to_numpy(np.intp)
+        # A mixed-in corpus may lack the label.
+        known = job.train[label].notna().to_numpy()
+        gold = job.train[label][known].to_numpy(np.intp)
         if gold.min() == gold.max():
             models[label] = Linear(_log_odds(gold[:1]), np.zeros(matrix.shape[1]))
         else:
-            fitted = estimator(recipe, job.seed).fit(matrix, gold, sample_weight=weight.copy())
+            fitted = estimator(recipe, job.seed).fit(
+                matrix[known], gold, sample_weight=weight[known]
+            )
             models[label] = as_arrays(fitted)
     scorer = ClassicalScorer(Vocabulary.load(features), models)
     return Trained(scorer, scorer.matrix_logits(load_matrix(features, "validation")), losses=[])

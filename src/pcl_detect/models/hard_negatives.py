@@ -1,4 +1,4 @@
-"""Spending the training steps on the negatives that look like PCL."""
+"""Drawing fresh negatives for each epoch, those that look like PCL most often."""
 
 from dataclasses import replace
 
@@ -35,13 +35,18 @@ def fit_recipe(
 def chances_of(
     network: Network, inputs: Inputs, job: Job, recipe: Transformer
 ) -> NDArray[np.float64]:
-    """Each training row's chance to be in an epoch: 1 unless all its targets are 0."""
+    """Each training row's chance to be in an epoch: 1 unless all its targets are 0.
+
+    With no trunk there is nothing cheap to rank the negatives by, so they are drawn evenly.
+    """
+    negative = ~targets_of(job, recipe.soft_targets, recipe.grade_targets).numpy().any(axis=1)
+    if not network.frozen_layers or job.train[PCL].nunique() < 2:
+        return np.where(negative, recipe.negative_share, 1.0)
     windows = inputs.pairs.first_windows(job.train.index.to_numpy())
     trunks = (inputs.batch(network, [window])[1] for window in windows)
     pooled = torch.stack([t.float().mean(0) for t in trunks if t is not None])
     means = StandardScaler().fit_transform(pooled.numpy())
     probe = LogisticRegression(C=PROBE_C).fit(means, job.train[PCL].to_numpy(bool))
-    negative = ~targets_of(job, recipe.soft_targets).numpy().any(axis=1)
     # A row is worth drawing in proportion to the spread of its gradient.
     hardness = np.sqrt(probe.predict_proba(means)[:, 1])
     worth = EVEN_SHARE + (1 - EVEN_SHARE) * hardness / hardness[negative].mean()

@@ -15,6 +15,9 @@ from pcl_detect.features.tokens import Indices, Tokens
 from pcl_detect.features.trunk import read_states
 from pcl_detect.models.network import Network
 
+# Stands for the states in a stage's output, so that DVC need not copy them for each experiment.
+TRUNK_LINK = "stored_at"
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -23,6 +26,8 @@ class Inputs:
 
     @classmethod
     def load(cls, pairs_folder: Path, trunk_folder: Path) -> "Inputs":
+        if (link := trunk_folder / TRUNK_LINK).is_file():
+            trunk_folder = trunk_folder / link.read_text("utf-8").strip()
         return cls(Pairs.load(pairs_folder), trunk_folder)
 
     def batch(self, network: Network, windows: Indices) -> tuple[Tokens, Tensor | None]:
@@ -51,3 +56,24 @@ class Inputs:
         for windows, logits in self.through(network, network.logits, rows):
             np.maximum.at(highest, self.pairs.rows[windows], logits.numpy())
         return highest.take(rows, axis=0)
+
+
+@dataclass(frozen=True)
+class JoinedInputs(Inputs):
+    """Several tables' inputs as one. Each keeps its own trunk."""
+
+    parts: tuple[Inputs, ...] = ()
+
+    @classmethod
+    def of(cls, parts: list[Inputs]) -> "JoinedInputs":
+        return cls(Pairs.joined([part.pairs for part in parts]), None, tuple(parts))
+
+    def batch(self, network: Network, windows: Indices) -> tuple[Tokens, Tensor | None]:
+        firsts = np.cumsum([0, *(len(part.pairs.tokens) for part in self.parts)])
+        owners = np.searchsorted(firsts, np.asarray(windows), side="right") - 1
+        trunks = [
+            self.parts[owner].batch(network, [window - firsts[owner]])[1]
+            for window, owner in zip(windows, owners, strict=True)
+        ]
+        states = [trunk for trunk in trunks if trunk is not None]
+        return self.pairs.tokens.take(windows), torch.cat(states) if states else None

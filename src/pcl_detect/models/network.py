@@ -1,27 +1,28 @@
 """A stock Hugging Face classifier, computed with no work that cannot reach its logits."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any, cast
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModelForSequenceClassification
 
+from pcl_detect.features.families import family_of
 from pcl_detect.features.hub import load_model
 from pcl_detect.features.layers import Layer, can_cut, embed, layers_of, padding_mask
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.features.trunk import trunk_states
-from pcl_detect.params import Transformer
+from pcl_detect.params import Pooling, Transformer
 
 # Parts that a pretrained encoder may lack, or was not trained to use for classification.
 HEAD = ("classifier", "pooler", "score.", "head.", "sequence_summary", "logits_proj")
 
 
 class Network:
-    def __init__(self, model: Any, frozen_layers: int) -> None:
+    def __init__(self, model: Any, frozen_layers: int, pooling: Pooling = "first") -> None:
         self.model = model
+        self.pooling = pooling
         self.frozen_layers = frozen_layers
         self.layers = layers_of(model) if can_cut(model.config) else []
 
@@ -41,12 +42,12 @@ class Network:
             problem_type="multi_label_classification",
             **depth,
         )
-        if frozen and model.config.model_type == "albert":
-            _give_each_layer_its_own_weights(model)
-        network = cls(model, frozen)
         if frozen:
+            family_of(model.config).untie(model)
+        network = cls(model, frozen, recipe.pooling)
+        if frozen or not recipe.train_embeddings:
             for name, weight in model.named_parameters():
-                weight.requires_grad_(is_head(name))
+                weight.requires_grad_(is_head(name) if network.layers else "embed" not in name)
             for layer in network.layers[frozen:]:
                 layer.stock.requires_grad_(True)
         return network
@@ -56,8 +57,19 @@ class Network:
         if not self.layers:
             stock_logits: Tensor = self._stock(tokens).logits
             return stock_logits
-        states = self.token_states(tokens, trunk)
-        return self._head(_first_tokens(self.layers[-1], states, tokens.lengths.tolist()))
+        states, lengths = self.token_states(tokens, trunk), tokens.lengths.tolist()
+        if self.pooling == "mean":
+            sequences = self.layers[-1](states, lengths).split(lengths)
+            pooled = torch.stack([sequence.mean(0) for sequence in sequences])
+        else:
+            pooled = _first_tokens(self.layers[-1], states, lengths)
+        # In bfloat16, logits would have three digits and many ties.
+        with torch.autocast(pooled.device.type, enabled=False):
+            return cast(Tensor, family_of(self.model.config).head(self.model, pooled.float()))
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        weights = self.model.named_parameters()
+        return {name: weight.detach().cpu() for name, weight in weights if weight.requires_grad}
 
     def token_states(self, tokens: Tokens, trunk: Tensor | None = None) -> Tensor:
         """[tokens, width]: what enters the last layer."""
@@ -76,19 +88,6 @@ class Network:
             states = layer(states, lengths)
         return states
 
-    def _head(self, first: Tensor) -> Tensor:
-        model, base = self.model, self.model.base_model
-        match model.config.model_type:
-            case "roberta":
-                logits = model.classifier(first[:, None])
-            case "bert":
-                logits = model.classifier(model.dropout(base.pooler(first[:, None])))
-            case "albert":
-                logits = model.classifier(model.dropout(base.pooler(first).tanh()))
-            case _:
-                logits = model.classifier(model.dropout(model.pre_classifier(first).relu()))
-        return cast(Tensor, logits)
-
     def _stock(self, tokens: Tokens, **options: bool) -> Any:
         device = self.model.device
         real = padding_mask(tokens.lengths.tolist(), device)
@@ -103,16 +102,6 @@ class Network:
 
 def is_head(weight_name: str) -> bool:
     return any(word in weight_name for word in HEAD)
-
-
-def _give_each_layer_its_own_weights(albert: Any) -> None:
-    """ALBERT's layers share their weights, so training one would also change the trunk."""
-    encoder, depth = albert.base_model.encoder, albert.config.num_hidden_layers
-    groups = encoder.albert_layer_groups
-    encoder.albert_layer_groups = nn.ModuleList(
-        copy.deepcopy(groups[i * len(groups) // depth]) for i in range(depth)
-    )
-    albert.config.num_hidden_groups = depth
 
 
 def _padded(packed: Tensor, real: Tensor, filler: int = 0) -> Tensor:
@@ -136,6 +125,8 @@ def _first_tokens(layer: Layer, states: Tensor, lengths: list[int]) -> Tensor:
     query = layer.query(first).unflatten(1, by_head)
     probe = torch.einsum("bhd,hdw->bhw", query, layer.key.weight.unflatten(0, by_head))
     scores = probe @ padded.transpose(1, 2) * query.shape[-1] ** -0.5
+    if (bias := layer.position_bias(max(lengths))) is not None:
+        scores = scores + bias[:, 0]
     attention = scores.masked_fill(~real[:, None], -torch.inf).softmax(-1)
     attention = functional.dropout(attention, layer.attention_dropout.p, layer.stock.training)
 

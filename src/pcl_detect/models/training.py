@@ -1,6 +1,7 @@
 """The training loop: random batches with no padding, resumable at any step."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -11,24 +12,36 @@ from tqdm import tqdm
 
 from pcl_detect.devices import bfloat16_is_faster, has_bfloat16
 from pcl_detect.errors import PclError
-from pcl_detect.labels import PCL
+from pcl_detect.labels import PCL, target_column
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network, is_head
 from pcl_detect.models.progress import Checkpoint
-from pcl_detect.params import Transformer
+from pcl_detect.params import GRADE_TARGETS, Encoder, Transformer
 
-# What the two annotators' combined grade, 0 to 4, says about the chance of PCL.
-SOFT_TARGETS = np.array([0.0, 0.25, 0.5, 0.75, 1.0])
+SOFT_TARGETS = np.array(GRADE_TARGETS)
 MAX_GRADIENT_NORM = 1.0
 
 
-def targets_of(job: Job, soft: bool) -> Tensor:
-    """[training rows, labels]"""
+def trains_in_bfloat16(encoder: Encoder, device: torch.device) -> bool:
+    return has_bfloat16(device) if encoder.bfloat16 else bfloat16_is_faster(device)
+
+
+def targets_of(job: Job, soft: bool, grade_targets: Sequence[float] = GRADE_TARGETS) -> Tensor:
+    """[training rows, labels]. A label that a row lacks is 0 here, and must have no weight."""
     targets = job.train[job.labels].astype(np.float32)
-    if soft and PCL in job.labels and job.train["grade"].notna().all():
-        targets[PCL] = SOFT_TARGETS[job.train["grade"].to_numpy(np.intp)]
-    return torch.tensor(targets.to_numpy(np.float32))
+    if soft and PCL in job.labels:
+        by_grade = job.train["grade"].map(dict(enumerate(grade_targets))).to_numpy(np.float32)
+        targets[PCL] = np.where(np.isnan(by_grade), targets[PCL], by_grade)
+    return torch.tensor(targets.fillna(0).to_numpy(np.float32))
+
+
+def _with_teacher(targets: Tensor, job: Job, share: float) -> Tensor:
+    """Move each target towards the teacher's probability, where the row has one."""
+    taught = job.train.reindex(columns=list(map(target_column, job.labels))).to_numpy(np.float32)
+    return torch.where(
+        torch.tensor(np.isnan(taught)), targets, targets.lerp(torch.tensor(taught), share)
+    )
 
 
 class Run:
@@ -39,8 +52,10 @@ class Run:
         self.optimizer = _optimizer(network, recipe)
         self.windows = inputs.pairs.first_windows(job.train.index.to_numpy())
         self.batches = _batches(len(self.windows), recipe, job.seed)
-        self.targets = targets_of(job, recipe.soft_targets)
-        self.weights = torch.tensor(job.weights).float()
+        targets = targets_of(job, recipe.soft_targets, recipe.grade_targets)
+        self.targets = _with_teacher(targets, job, recipe.teacher_share)
+        emphasis = np.where(np.array(job.labels) == PCL, recipe.pcl_weight, 1)
+        self.weights = torch.tensor(job.weights * emphasis / emphasis.mean()).float()
         self._word_gradient = _lasting_word_gradient(network)
 
     def step(self, step: int) -> float:
@@ -66,7 +81,7 @@ class Run:
 
     def _loss(self, batch: NDArray[np.int64]) -> Tensor:
         network, device = self.network, self.network.model.device
-        mixed = has_bfloat16(device) if self.recipe.encoder.bfloat16 else bfloat16_is_faster(device)
+        mixed = trains_in_bfloat16(self.recipe.encoder, device)
         with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
             logits = network.logits(*self.inputs.batch(network, self.windows[batch]))
         return functional.binary_cross_entropy_with_logits(
@@ -106,9 +121,9 @@ def _lasting_word_gradient(network: Network) -> Tensor | None:
 
     The gradient is the same, but a CPU spends a twentieth of a step allocating it afresh.
     """
-    if network.frozen_layers or not network.layers or network.model.device.type != "cpu":
-        return None
     words = network.model.get_input_embeddings()
+    if not (words.weight.requires_grad and network.layers and words.weight.is_cpu):
+        return None
     words.sparse = True
     return torch.zeros_like(words.weight)
 
@@ -131,9 +146,15 @@ def _schedule(step: int, steps: int, recipe: Transformer) -> float:
 
 def _optimizer(network: Network, recipe: Transformer) -> torch.optim.AdamW:
     groups: dict[tuple[float, float], list[Tensor]] = {}
+    layers_above = {
+        weight: above
+        for above, layer in enumerate(reversed(network.layers))
+        for weight in layer.stock.parameters()
+    }
     for name, weight in network.model.named_parameters():
         if weight.requires_grad:
-            rate = recipe.head_learning_rate if is_head(name) else recipe.learning_rate
+            slowed = recipe.layer_decay ** layers_above.get(weight, len(network.layers))
+            rate = recipe.head_learning_rate if is_head(name) else recipe.learning_rate * slowed
             # Biases and normalisation scales do not decay, as in transformers.Trainer.
             decay = recipe.weight_decay if weight.ndim > 1 else 0.0
             groups.setdefault((rate, decay), []).append(weight)

@@ -2,7 +2,6 @@
 
 import torch
 
-from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import contexts_of
 from pcl_detect.models.hard_negatives import fit_recipe
 from pcl_detect.models.highlighter import fit_highlighter
@@ -10,25 +9,25 @@ from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job, Trained
 from pcl_detect.models.network import Network
 from pcl_detect.models.progress import Checkpoint
-from pcl_detect.models.transformer import InputSettings, TransformerScorer
+from pcl_detect.models.transformer import TransformerScorer
 from pcl_detect.params import Transformer
+
+
+def train_network(
+    recipe: Transformer, job: Job, inputs: Inputs, device: torch.device, checkpoint: Checkpoint
+) -> tuple[Network, list[float]]:
+    """The trained network, and each step's loss."""
+    network = Network.pretrained(recipe, job.labels, job.seed)
+    network.model.to(device)
+    return network, fit_recipe(network, inputs, job, recipe, checkpoint)
 
 
 def train_transformer(
     recipe: Transformer, job: Job, inputs: Inputs, device: torch.device, checkpoint: Checkpoint
 ) -> Trained:
-    network = Network.pretrained(recipe, job.labels, job.seed)
-    network.model.to(device)
-    losses = fit_recipe(network, inputs, job, recipe, checkpoint)
-    encoder = recipe.encoder
-    scorer = TransformerScorer(
-        network,
-        load_tokenizer(encoder.name, encoder.revision),
-        InputSettings(
-            keyword=contexts_of(job.train, encoder.keyword) is not None,
-            max_tokens=encoder.max_tokens,
-            frozen_layers=encoder.frozen_layers,
-        ),
-        fit_highlighter(network, inputs, job.train, job.validation, job.seed),
-    )
+    """For a program that wants a scorer in memory. `training.fit` stores its run instead."""
+    network, losses = train_network(recipe, job, inputs, device, checkpoint)
+    highlighter = fit_highlighter(network, inputs, job.train, job.validation, job.seed)
+    keyword = contexts_of(job.train, recipe.encoder.keyword) is not None
+    scorer = TransformerScorer.of(network, recipe.encoder, keyword, highlighter)
     return Trained(scorer, inputs.logits(network, job.validation.index.to_numpy()), losses)

@@ -27,9 +27,15 @@ def class_weight(count: ArrayLike, weighting: Weighting, beta: float) -> NDArray
 def row_weights(
     train: pd.DataFrame, labels: Sequence[str], weighting: Weighting, beta: Beta
 ) -> NDArray[np.float64]:
-    """[rows, labels]. Each label's mean is 1, so a learning rate suits every weighting."""
+    """[rows, labels]. Each label's mean is 1, so a learning rate suits every weighting.
+
+    A label that these rows lack has no weight.
+    """
     columns = []
     for label in labels:
+        if train[label].isna().any():
+            columns.append(np.zeros(len(train)))
+            continue
         gold = train[label].to_numpy(np.intp)
         class_sizes = np.bincount(gold)[gold]
         weights = class_weight(

@@ -1,0 +1,37 @@
+"""How often the clause that a detector points at is the patronizing one."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcl_detect.clauses import Clause, TokenScores, rank_clauses
+from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
+from pcl_detect.evaluation.measures import Counts
+from pcl_detect.models.marks import Marks
+
+
+def clause_scores(rows: pd.DataFrame, marks: Marks, commonest: str) -> dict[str, Any]:
+    """Over `rows`, which have gold spans. The rival is the longest clause, called `commonest`."""
+    picks: dict[str, list[list[float]]] = {"top": [], "longest": []}
+    for row, text, spans in zip(rows.index, rows["text"], rows["spans"], strict=True):
+        ranked = rank_clauses(text, TokenScores.of(*marks.of_row(row))) or [Clause(0, 0, 0, None)]
+        longest = max(ranked, key=lambda clause: (clause.end - clause.start, -clause.start))
+        picks["top"].append(_judged(ranked[0], text, spans))
+        picks["longest"].append(_judged(longest._replace(category=commonest), text, spans))
+    return {name: _means(np.array(judged), rows["group"]) for name, judged in picks.items()}
+
+
+def _means(judged: Counts, groups: "pd.Series[str]") -> dict[str, Any]:
+    draws = resampled(lambda counts: counts @ judged / counts.sum(1)[:, None], groups)
+    scores: dict[str, Any] = {}
+    for column, name in enumerate(("overlaps_span", "has_category", "share_of_text")):
+        scores[name] = round(float(judged[:, column].mean()), DECIMALS)
+        scores[f"{name}_interval"] = interval(draws[:, column])
+    return scores
+
+
+def _judged(clause: Clause, text: str, spans: list[dict[str, Any]]) -> list[float]:
+    touched = {s["label"] for s in spans if s["start"] < clause.end and clause.start < s["end"]}
+    share = (clause.end - clause.start) / max(len(text), 1)
+    return [bool(touched), clause.category in touched, share]

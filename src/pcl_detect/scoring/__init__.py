@@ -1,0 +1,1 @@
+"""Detector folders, and the scorers that need no training of their own."""

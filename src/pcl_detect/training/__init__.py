@@ -1,0 +1,1 @@
+"""One way to train: `fit(experiment, store)` gives a stored run."""
