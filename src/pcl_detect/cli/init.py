@@ -19,3 +19,5 @@ def init(
         f"Made a project in {folder}. Run `dvc repro` there, and commit it before `dvc exp run`.\n"
         "It trains on the model-written sample until you change `corpus` in params.yaml."
     )
+    if not (folder / ".git").exists():
+        print("It belongs to the git repository around it.")

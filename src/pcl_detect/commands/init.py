@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from pcl_detect.commands.output import output_folder
 from pcl_detect.errors import PclError
 from pcl_detect.params import params_yaml
 
@@ -21,7 +22,7 @@ DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
 def init(target: Path, models: Sequence[str]) -> None:
     """Lay out a git and DVC project that trains `models` on the sample."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+    if target.exists() and (not target.is_dir() or any(map(_is_content, target.iterdir()))):
         raise PclError(f"{target} is not empty. Name a new or empty folder.")
     if not shutil.which("git"):
         raise PclError("A pipeline project needs git, which is not on PATH.")
@@ -32,7 +33,40 @@ def init(target: Path, models: Sequence[str]) -> None:
     params["models"][:] = models
     params["corpus"]["source"] = "sample"
 
-    target.mkdir(parents=True, exist_ok=True)
+    with output_folder(target) as draft:
+        _copy_template(draft)
+        yaml.dump(params, draft / "params.yaml")
+        if not _tracked_by_a_repository(target):
+            _start_repository(draft)
+
+
+def _is_content(path: Path) -> bool:
+    """A repository with no files yet is empty, as is a folder where a run was cut off."""
+    return path.name != ".git" and not path.name.startswith(".partial-")
+
+
+def _tracked_by_a_repository(target: Path) -> bool:
+    """DVC cannot work in a folder that git ignores, so such a folder needs its own repository."""
+    if (target / ".git").exists():
+        return True
+    target = target.resolve()
+    existing = target if target.is_dir() else target.parent
+    # 0 means ignored, and 128 outside any repository.
+    return _git(existing, "check-ignore", "--quiet", str(target / "dvc.yaml")).returncode == 1
+
+
+def _start_repository(folder: Path) -> None:
+    if (done := _git(folder, "init", "--quiet")).returncode:
+        raise PclError(f"git init failed: {done.stderr.strip()}")
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    command = ["git", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def _copy_template(target: Path) -> None:
+    target.mkdir()
     skipped = shutil.ignore_patterns("__pycache__", "_project")
     for name in FILES:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
@@ -41,8 +75,6 @@ def init(target: Path, models: Sequence[str]) -> None:
         shutil.copytree(TEMPLATE / name, target / name, ignore=skipped)
     # The stages depend on the library's files, so the project versions its own copy of them.
     shutil.copytree(PACKAGE, target / "src" / PACKAGE.name, ignore=skipped)
-    yaml.dump(params, target / "params.yaml")
     (target / ".dvc").mkdir()
     (target / ".dvc/config").write_text(DVC_CONFIG, encoding="utf-8")
     (target / ".dvc/.gitignore").write_text("/config.local\n/tmp\n/cache\n", encoding="utf-8")
-    subprocess.run(["git", "init", "--quiet"], cwd=target, check=True)

@@ -1,0 +1,40 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.command import pcl
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+
+
+def repository_of(folder):
+    command = ["git", "-C", folder, "rev-parse", "--show-toplevel"]
+    return Path(subprocess.check_output(command, text=True).strip())
+
+
+@pytest.mark.parametrize("target", [".", "new/project"])
+def test_a_failed_init_can_be_run_again(monkeypatch, target):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "copytree", full)
+        assert "Free some space" in pcl("init", target)
+    assert pcl("init", target) is None
+    assert Path(target, "dvc.yaml").is_file()
+    assert repository_of(target) == Path(target).resolve()
+
+
+@pytest.mark.parametrize(
+    ("target", "repository"), [(".", "."), ("studies/mine", "."), ("ignored", "ignored")]
+)
+def test_a_project_joins_the_repository_around_it_unless_that_ignores_it(target, repository):
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    Path(".git/info/exclude").write_text("/ignored/\n")
+    assert pcl("init", target) is None
+    assert repository_of(target) == Path(repository).resolve()
