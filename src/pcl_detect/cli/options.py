@@ -7,9 +7,7 @@ from typer import Argument, Option
 
 Input = Annotated[
     Path,
-    Argument(
-        metavar="INPUT", help="CSV, TSV, JSON Lines, Parquet, xlsx or text; - for standard input."
-    ),
+    Argument(metavar="INPUT", help="CSV, TSV, JSON, Parquet, xlsx or text; - for standard input."),
 ]
 Model = Annotated[
     Path, Option(metavar="DIR", envvar="PCL_MODEL", help="A detector, such as data/models/roberta.")
@@ -20,8 +18,12 @@ KeywordColumn = Annotated[
     Option(metavar="NAME", help="Each text's keyword or context. [default: keyword, if present]"),
 ]
 FindKeywords = Annotated[bool, Option(help="Look for a keyword in each text that is given none.")]
+TableFormat = Literal["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "txt"]
 InputFormat = Annotated[
-    Literal["csv", "tsv", "jsonl", "parquet", "xlsx", "txt"] | None,
+    TableFormat | None, Option(case_sensitive=False, help="[default: by the file's suffix]")
+]
+TableOrDocumentFormat = Annotated[
+    Literal[TableFormat, "docx", "pdf", "html", "markdown"] | None,
     Option(case_sensitive=False, help="[default: by the file's suffix]"),
 ]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp1252 or utf-16.")]
@@ -31,4 +33,23 @@ Prefix = Annotated[str, Option(metavar="TEXT", help="Put before the predicted co
 Threshold = Annotated[
     float | None,
     Option(min=0, max=1, metavar="SCORE", help="Flag scores from this up. [default: as tuned]"),
+]
+HeaderRow = Annotated[
+    int | None,
+    Option(
+        min=0,
+        metavar="N",
+        help="The header's row; 0 for none, which names the columns column_1, column_2 and so on. "
+        "[default: the first that can be]",
+    ),
+]
+Quoting = Annotated[
+    bool, Option(help='Whether a " at the start of a CSV or TSV cell opens a quoted cell.')
+]
+Missing = Annotated[
+    list[str] | None,
+    Option(metavar="TEXT", help="A cell that means no value, such as NA. May be repeated."),
+]
+Records = Annotated[
+    str | None, Option(metavar="KEY", help="Where a JSON file keeps its rows, such as data.items.")
 ]
