@@ -1,58 +1,92 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
     Device,
     Encoding,
     FindKeywords,
-    Input,
-    InputFormat,
+    HeaderRow,
     KeywordColumn,
+    Missing,
     Model,
     Prefix,
+    Quoting,
+    Records,
     Sheet,
+    TableOrDocumentFormat,
     TextColumn,
+    Threshold,
 )
 
 
 @app.command()
 def predict(
-    file: Input,
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="INPUT...",
+            help="One table (CSV, TSV, JSON, Parquet or xlsx), or documents (Word, PDF, HTML, "
+            "Markdown or text) and folders of them; - for standard input.",
+        ),
+    ],
     model: Model,
     output: Annotated[
         Path, Option("--output", "-o", help="A file, or a folder for semeval; - prints it.")
     ] = Path("-"),
     output_format: Annotated[
-        Literal["csv", "tsv", "jsonl", "parquet", "semeval"] | None,
+        Literal["csv", "tsv", "jsonl", "parquet", "xlsx", "semeval"] | None,
         Option("--format", case_sensitive=False, help="[default: by the output's suffix]"),
+    ] = None,
+    threshold: Threshold = None,
+    split: Annotated[
+        Literal["paragraphs", "lines"] | None,
+        Option(case_sensitive=False, help="Give each such piece of a text its own row."),
     ] = None,
     text_column: TextColumn = "text",
     keyword_column: KeywordColumn = None,
     find_keywords: FindKeywords = True,
-    input_format: InputFormat = None,
+    input_format: TableOrDocumentFormat = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    quoting: Quoting = True,
+    missing: Missing = None,
+    records: Records = None,
     prefix: Prefix = "",
     device: Device = "auto",
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
     ] = None,
 ) -> None:
-    """Add labels and scores to each row of a file."""
+    """Add labels and scores to each row of a table, or each paragraph of documents."""
+    from pcl_detect.commands.document_rows import DocumentInput, is_documents
     from pcl_detect.commands.predict import predict
     from pcl_detect.commands.texts import TextInput
     from pcl_detect.tables.read import Source
 
-    source = Source(file, encoding, input_format, sheet)
+    source = Source(
+        files[0],
+        encoding,
+        input_format,
+        sheet,
+        header_row=header_row,
+        quoting=quoting,
+        missing=tuple(missing or ()),
+        records=records,
+        by_line=split == "lines",
+    )
+    settings = (source, text_column, keyword_column, find_keywords, split, prefix + "piece")
+    as_documents = files[1:] or is_documents(source)
     predict(
-        TextInput(source, text_column, keyword_column, find_keywords),
+        DocumentInput(*settings, paths=files) if as_documents else TextInput(*settings),
         model,
         output,
         output_format=output_format,
         prefix=prefix,
+        threshold=threshold,
         device=device,
         scheduler=scheduler,
     )

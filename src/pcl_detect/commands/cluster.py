@@ -1,5 +1,7 @@
 """Spreading `pcl predict` over a Dask cluster."""
 
+import operator
+import pkgutil
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -8,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import joblib
 import pandas as pd
 
 from pcl_detect.commands.texts import Chunk
@@ -24,10 +27,14 @@ _one_at_a_time = threading.Lock()
 
 
 def predict_on_cluster(
-    address: str, model: Path, device: str, chunks: Iterator[Chunk], find_keywords: bool
+    address: str, model: Path, device: str, chunks: Iterator[Chunk], options: dict[str, Any]
 ) -> Generator[tuple[Chunk, pd.DataFrame], None, None]:
-    """In order, with few chunks in flight. Dask runs a lost worker's chunks again elsewhere."""
+    """In order, with few chunks in flight. Dask runs a lost worker's chunks again elsewhere.
+
+    `options` are those of `Detector.predict`.
+    """
     try:
+        from dask.task_spec import Task
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise PclError(
@@ -39,12 +46,14 @@ def predict_on_cluster(
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PclError(f"No Dask scheduler answers at {address}: {first_line(error)}") from error
+    # The scheduler imports every function that it is sent. By name, only the workers need it.
+    work = Task(None, pkgutil.resolve_name, f"{__name__}:{_on_worker.__name__}")
     pending: deque[tuple[Chunk, Any]] = deque()
     with client:
         try:
             for chunk in chunks:
-                arguments = (*detector, chunk.texts, chunk.keywords, find_keywords)
-                pending.append((chunk, client.submit(_predict, *arguments, pure=False)))
+                arguments = (work, *detector, chunk.texts, chunk.keywords, options)
+                pending.append((chunk, client.submit(operator.call, *arguments, pure=False)))
                 while len(pending) > _CHUNKS_PER_WORKER * len(client.nthreads()):
                     yield _oldest(client, pending)
             while pending:
@@ -61,13 +70,35 @@ def _oldest(client: Any, pending: deque[tuple[Chunk, Any]]) -> tuple[Chunk, pd.D
         except TimeoutError:
             # Slow is fine; a cluster left without workers would be waited for for ever.
             client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+        except (ImportError, AttributeError) as error:
+            raise PclError(
+                f"A worker lacks this release of pcl-detect ({first_line(error)}). Install it "
+                "there, and restart the worker."
+            ) from error
 
 
-def _predict(
-    folder: str, manifest: str, device: str, texts: list[str], keywords: list[str], find: bool
+def _on_worker(
+    folder: str,
+    manifest: str,
+    device: str,
+    texts: list[str],
+    keywords: list[str],
+    options: dict[str, Any],
 ) -> pd.DataFrame:
     with _one_at_a_time:
-        return _load(folder, manifest, device).predict(texts, keywords, find_keywords=find)
+        detector = _load(folder, manifest, device)
+        if detector.manifest.kind == "transformer":
+            _use_the_workers_cores()
+        return detector.predict(texts, keywords, **options)
+
+
+def _use_the_workers_cores() -> None:
+    """Dask sets OMP_NUM_THREADS=1, as it expects a task per thread. Here they run one at a time."""
+    import torch
+    from distributed import get_worker
+
+    cores = joblib.cpu_count(only_physical_cores=True)
+    torch.set_num_threads(min(get_worker().state.nthreads, cores))
 
 
 @lru_cache(maxsize=1)

@@ -1,22 +1,22 @@
 """`pcl predict`"""
 
 from collections.abc import Iterator
-from contextlib import closing
-from functools import partial
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
 
-from pcl_detect.commands.output import output_file, output_folder
+from pcl_detect.commands.output import is_stream, output_file, output_folder, protect_input
 from pcl_detect.commands.texts import Chunk, TextInput
 from pcl_detect.detector import Detector
 from pcl_detect.errors import PclError
 from pcl_detect.labels import score_column
 from pcl_detect.models.store import load_manifest
-from pcl_detect.tables.read import STANDARD_STREAM, format_of, open_table
+from pcl_detect.tables.read import format_of
 from pcl_detect.tables.table import Row
-from pcl_detect.tables.write import WRITERS
+from pcl_detect.tables.write import SEMEVAL_FILES, WRITERS
 
 
 def predict(
@@ -26,38 +26,59 @@ def predict(
     *,
     output_format: str | None = None,
     prefix: str = "",
+    threshold: float | None = None,
     device: str = "auto",
     scheduler: str | None = None,
 ) -> None:
-    kind = output_format or ("csv" if output == STANDARD_STREAM else format_of(output))
+    kind = output_format or _format_by_name(output)
+    semeval = kind == "semeval"
+    if semeval and given.split:
+        raise PclError("--format semeval has one line for each row, so it cannot take --split.")
+    manifest = load_manifest(model)
+    with _target(output, semeval, [*given.files, *model.glob("*")]) as draft:
+        total = given.count_rows()
+        with given.open() as table:
+            added = {
+                prefix + name for label in manifest.labels for name in (label, score_column(label))
+            }
+            if not semeval and (taken := added.intersection(table.columns)):
+                raise PclError(
+                    f"{table.name} already has a column {min(taken)!r}. Give the new columns "
+                    "other names with --prefix, such as --prefix predicted_."
+                )
+            chunks = given.chunks(table, manifest.kind)
+            options: dict[str, Any] = {"find_keywords": given.find_keywords, "threshold": threshold}
+            if scheduler:
+                from pcl_detect.commands.cluster import predict_on_cluster
+
+                scored = predict_on_cluster(scheduler, model, device, chunks, options)
+            else:
+                run = Detector.load(model, device).predict
+                scored = ((each, run(each.texts, each.keywords, **options)) for each in chunks)
+            with closing(scored):
+                WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
+    given.check_all_read()
+
+
+def _format_by_name(output: Path) -> str:
+    kind = format_of(output) or ("csv" if is_stream(output) else "")
+    # Excel does not open a plain workbook under the suffix of one with macros.
+    if output.suffix.lower() == ".xlsm":
+        kind = "xlsm"
     if kind not in WRITERS:
         raise PclError(
             f"Cannot write {output} in the format {kind!r}. Use one of {', '.join(WRITERS)}, as "
             "the file's suffix or with --format."
         )
-    manifest = load_manifest(model)
-    total = given.count_rows()
-    semeval = kind == "semeval"
-    target = output_folder(output) if semeval else output_file(output, given.source.path)
-    with target as draft, open_table(given.source, given.text_column) as table:
-        added = {
-            prefix + name for label in manifest.labels for name in (label, score_column(label))
-        }
-        if not semeval and (taken := added.intersection(table.columns)):
-            raise PclError(
-                f"{table.name} already has a column {min(taken)!r}. Give the new columns other "
-                "names with --prefix, such as --prefix predicted_."
-            )
-        chunks = given.chunks(table, manifest.kind)
-        if scheduler:
-            from pcl_detect.commands.cluster import predict_on_cluster
+    return kind
 
-            scored = predict_on_cluster(scheduler, model, device, chunks, given.find_keywords)
-        else:
-            run = partial(Detector.load(model, device).predict, find_keywords=given.find_keywords)
-            scored = ((chunk, run(chunk.texts, chunk.keywords)) for chunk in chunks)
-        with closing(scored):
-            WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
+
+def _target(output: Path, semeval: bool, read: list[Path]) -> AbstractContextManager[Path]:
+    if not semeval:
+        return output_file(output, *read)
+    for name in (*SEMEVAL_FILES, "submission.zip"):
+        protect_input(output / name, read)
+    return output_folder(output)
 
 
 def _reported(
