@@ -1,0 +1,102 @@
+"""Reading the samples that have been labelled."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pcl_detect.errors import PclError, warn
+from pcl_detect.prevalence.archive import Columns
+from pcl_detect.prevalence.keys import KEY_COLUMN, Key
+from pcl_detect.prevalence.output import listed
+from pcl_detect.prevalence.spelling import article_digest, text_digest, tidy
+from pcl_detect.tables.flags import read_flag
+from pcl_detect.tables.read import Source, open_table
+from pcl_detect.tables.table import MissingColumnError, Table, cell_text
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A row of a labelled file."""
+
+    file: str
+    number: int
+    key: Key
+    # None where it was left blank.
+    label: int | None
+    # These two only tell apart copies of one text.
+    group: tuple[str, ...]
+    article: int
+    # Of the text as it stands in this file, where a spreadsheet may have changed it.
+    text: int
+
+
+def where(answers: Sequence[Answer]) -> str:
+    """Such as `done.csv, rows 2, 5`."""
+    files: dict[str, list[int]] = {}
+    for answer in answers:
+        files.setdefault(answer.file, []).append(answer.number)
+    return " and ".join(
+        f"{file}, row{'s' * (len(numbers) > 1)} {listed(sorted(numbers))}"
+        for file, numbers in files.items()
+    )
+
+
+def read_labels(sources: Sequence[Source], label_column: str, columns: Columns) -> list[Answer]:
+    """The rows that have a label. Drawn rows that are blank or gone get a warning."""
+    rows = [row for source in sources for row in _read_file(source, label_column, columns)]
+    texts = {row.key.text for row in rows}
+    if shifted := [row for row in rows if row.text != row.key.text and row.text in texts]:
+        raise PclError(
+            f"{where(shifted)}: {KEY_COLUMN} belongs to another row's text. That happens when only "
+            "some columns are sorted. Undo the sort, or go back to an earlier copy."
+        )
+    names = " and ".join(source.name for source in sources)
+    if not (answers := [row for row in rows if row.label is not None]):
+        raise PclError(f"No labels in {names}. Put 1 (PCL) or 0 in the column {label_column!r}.")
+
+    # Readers who share a sample may each fill in a part of their own copy.
+    done = {answer.key for answer in answers}
+    blank = {row.key: row for row in rows if row.key not in done}
+    bias = "That biases the shares unless they were passed over at random."
+    if blank:
+        warn(f"left out {len(blank):,} with no label: {where(list(blank.values()))}. {bias}")
+    present = Counter(row.key.sample for row in [*answers, *blank.values()])
+    if gone := sum(max(sample.size - count, 0) for sample, count in present.items()):
+        warn(f"{gone:,} of the drawn rows are not in {names}. {bias}")
+    return answers
+
+
+def _read_file(source: Source, label_column: str, columns: Columns) -> list[Answer]:
+    try:
+        with open_table(source, KEY_COLUMN) as table:
+            return list(_answers(table, label_column, columns))
+    except MissingColumnError as error:
+        advice = f"Labels go in a file from pcl sample, with {KEY_COLUMN} kept."
+        raise PclError(f"{error} {advice} --label-column names their column.") from error
+    except PclError as error:
+        # The reader's advice names the options of the scored file.
+        message = re.sub(r"--(encoding|sheet) \(or corpus\.\1\)", r"--labels-\1", str(error))
+        raise PclError(message) from error
+
+
+def _answers(table: Table, label_column: str, columns: Columns) -> Iterator[Answer]:
+    label, key_column = table.require(label_column), table.require(KEY_COLUMN)
+    by = list(dict.fromkeys(filter(None, map(table.find, columns.by))))
+    article, text = (name and table.find(name) for name in (columns.article, columns.text))
+    for number, row in table.rows:
+        if (key := Key.parse(cell_text(row.get(key_column)))) is None:
+            raise PclError(
+                f"{table.name}, row {number}: {key_column} is not as pcl sample wrote it. "
+                "Restore it, or remove the row if it was added by hand."
+            )
+        given = table.text(row, label).strip()
+        yield Answer(
+            table.name,
+            number,
+            key,
+            read_flag(table.name, number, row, label, "A blank skips the row.") if given else None,
+            tuple(tidy(table.text(row, column)).casefold() for column in by),
+            article_digest(table.text(row, article)),
+            text_digest(row.get(text or "")),
+        )

@@ -1,0 +1,22 @@
+"""What `pcl sample` and `pcl prevalence` share in writing their tables and messages."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pcl_detect.errors import PclError
+from pcl_detect.tables.read import STANDARD_STREAM, format_of
+
+FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
+_MOST_LISTED = 10
+
+
+def table_format(output: Path) -> str:
+    kind = "csv" if output == STANDARD_STREAM else format_of(output)
+    if kind not in FORMATS:
+        raise PclError(f"Cannot write {output}. End its name with one of .{', .'.join(FORMATS)}.")
+    return kind
+
+
+def listed(things: Sequence[object], separator: str = ", ") -> str:
+    more = f" and {len(things) - _MOST_LISTED:,} more" if len(things) > _MOST_LISTED else ""
+    return separator.join(map(str, things[:_MOST_LISTED])) + more
