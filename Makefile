@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 MODELS ?= svm,minilm
+DEMO ?= demo
 
 # DVC runs the stages with the first `python` on PATH.
 BIN := $(abspath $(VENV))/bin
@@ -10,11 +11,16 @@ INSTALLED := $(VENV)/installed
 
 .PHONY: demo test test-studies repro bench lint fresh install
 
+# The folder is replaced only if nothing in it has changed since the last demo marked it.
 demo: $(INSTALLED)
-	rm -rf demo
-	"$(BIN)/pcl" init demo --models "$(MODELS)"
-	cd demo && "$(BIN)/dvc" repro
-	@"$(BIN)/python" scripts/show_scores.py demo
+	@if [ -e "$(DEMO)" ] && [ -n "$$(find "$(DEMO)" -cnewer "$(DEMO)/.demo" 2>&1)" ]; then \
+	  echo "$(DEMO)/ may hold your work. Move or delete it, or run: make demo DEMO=FOLDER" >&2; \
+	  exit 1; \
+	fi
+	rm -rf "$(DEMO)"
+	"$(BIN)/pcl" init "$(DEMO)" --models "$(MODELS)"
+	cd "$(DEMO)" && touch .demo && trap 'touch .demo' EXIT INT && "$(BIN)/dvc" repro
+	@"$(BIN)/python" scripts/show_scores.py "$(DEMO)"
 
 test: $(INSTALLED)
 	"$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist worksteal -m "not study"

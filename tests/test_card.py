@@ -32,12 +32,15 @@ def test_the_card_agrees_with_the_metrics_and_params(trained, name):
     homeless = details["keywords"]["homeless"]
     negatives = homeless["rows"] - homeless["positives"]
     assert f"| homeless | {negatives} | {homeless['false_positive_rate']:.1%} |" in card.text
+    assert re.search(r"^\| 0.10 \| \d+ \| \d.\d\d \| \d.\d\d ", card.text, re.M)
+    assert f"| {details['labels']['pcl']['threshold']:.2f} (default) |" in card.text
+    assert "2 of the 60 dev rows have a group in common" in card.text
     assert "say nothing about real accuracy" in card.text
     assert card.data.base_model is None
 
-    params = YAML(typ="safe").load(card.text.partition("## Params")[2])
+    params = YAML(typ="safe").load(card.text.partition("## Params")[2].partition("<!--")[0])
     used = YAML(typ="safe").load(trained.root / "params.yaml")
-    assert params["model"][name] == used["model"][name]
+    assert params["model"][name] == {k: v for k, v in used["model"][name].items() if k != "hashed"}
     assert params["weighting"] == used["weighting"]
 
     flagged = Detector.load(folder).predict(load_probes()["text"])["pcl"].sum()

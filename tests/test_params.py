@@ -1,6 +1,9 @@
 import re
 
+import pandas as pd
 import pytest
+from dvc.utils.hydra import apply_overrides
+from ruamel.yaml import YAML
 from support.project import ROOT, Project
 from support.tiny import tiny_recipe
 
@@ -30,11 +33,28 @@ def changed(tmp_path):
         ("models", ["svn"], "not one of svm, "),
         ("model.roberta.learning_rate", 0, "greater than 0"),
         ("model.svm.cost", 1, "not permitted"),
+        ("model.svm.kind", "forest", "one of svm, naive_bayes, .* committee, not 'forest'"),
+        ("corpus.source", "ucc", "only for testing"),
     ],
 )
 def test_a_bad_value_is_named_with_what_is_allowed(changed, key, value, allowed):
     with pytest.raises(PclError, match=rf"(?s)\n  {re.escape(key)}: [^\n]*{allowed}.*git restore"):
         changed({key: value})
+
+
+def test_a_missing_key_is_named(changed):
+    with pytest.raises(PclError, match=r"(?s)model.a.kind: should be.*model.b.encoder: .* missing"):
+        changed({"model.a": {"c": 1}, "model.b": {"kind": "transformer"}})
+
+
+def test_dvc_can_set_every_option_of_every_entry_and_changes_no_other(changed, tmp_path):
+    written = changed({}).model_dump()["model"]
+    # Each gets its own value, which a mapping that two entries share could not hold.
+    paths = pd.json_normalize(written).columns
+    wanted = {path: number for number, path in enumerate(paths)}
+    apply_overrides(tmp_path / "params.yaml", [f"model.{path}={n}" for path, n in wanted.items()])
+    result = pd.json_normalize(YAML(typ="safe").load(tmp_path / "params.yaml")["model"]).iloc[0]
+    assert result[paths].to_dict() == wanted
 
 
 def test_a_rate_as_dvc_rewrites_it_is_a_number(changed, tmp_path):

@@ -15,9 +15,11 @@ from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.labels import LABELS
 
 CHECK_FRESH = (sys.executable, ROOT / "scripts/check_fresh.py")
+MODELS = ("svm", "tiny")
 TRAINING = {
-    f"{stage}@{name}" for stage in ("train", "evaluate", "report") for name in ("svm", "tiny")
+    f"{stage}@{name}" for stage in ("fit", "train", "evaluate", "report") for name in MODELS
 }
+PLANNING = {"check", "plan@svm", "plan@tiny"}
 
 
 def test_the_results_have_their_public_names(trained, parts):
@@ -45,7 +47,7 @@ def test_a_second_run_does_nothing(project):
 
 def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_path):
     output = project.run("dvc", "exp", "run", "--name", "isns", "-S", "weighting=isns")
-    assert stages_run(output) == {"check", *TRAINING}
+    assert stages_run(output) == PLANNING | TRAINING
     table = project.run("dvc", "metrics", "diff", "--md")
     assert "metrics/tiny.json" in table
     assert "metrics/svm.json" in table
@@ -66,9 +68,10 @@ def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_pa
 
 def test_the_documented_experiment_table_shows_the_validation_scores(project):
     [command] = re.findall(r"^dvc exp show .*", (ROOT / "docs/pipeline.md").read_text(), re.M)
+    project.run("dvc", "exp", "run", "--queue", "-S", "weighting=ins")
     header = project.run(*shlex.split(command), "--csv").splitlines()[0]
     assert set(header.split(",")) == {
-        *("Experiment", "weighting"),
+        *("Experiment", "State", "weighting"),
         *(
             f"metrics/{model}.json:validation.{measure}"
             for model in ("svm", "tiny")
@@ -82,6 +85,30 @@ def test_beta_ratio_seed_and_rate_do_not_encode_again(project):
     ran = stages_run(project.run("dvc", "exp", "run", *(f"-S{change}" for change in changes)))
     assert ran >= TRAINING
     assert not {stage for stage in ran if stage.startswith(("pairs", "encode"))}
+
+
+def test_a_card_measure_plot_or_command_refits_nothing(project):
+    for module in ("cards/card", "evaluation/catalogue", "evaluation/figures", "cli/predict"):
+        project.append(f"src/pcl_detect/{module}.py", "# Changed.\n")
+    (project.root / "notes/svm.md").write_text("Checked by the *night* desk.")
+    ran = {stage.partition("@")[0] for stage in stages_run(project.run("dvc", "repro"))}
+    assert ran == {"gold", "train", "evaluate", "report", "weight_curves"}
+    assert (
+        "Checked by the *night* desk." in (project.root / "data/models/svm/README.md").read_text()
+    )
+
+
+def test_a_transformer_default_refits_no_svm_and_precision_is_a_dependency(project):
+    params = project.root / "params.yaml"
+    params.write_text(re.sub(r" +warmup: .*\n", "", params.read_text()))
+    code = project.root / "src/pcl_detect/params.py"
+    code.write_text(code.read_text().replace("warmup: Fraction = 0.1", "warmup: Fraction = 0.3"))
+    ran = stages_run(project.run("dvc", "repro", "fit"))
+    assert {stage for stage in ran if stage.startswith("fit")} == {"fit@tiny"}
+    assert len(project.stored("runs")) == 3
+
+    project.append("src/pcl_detect/devices.py", "# Changed.\n")
+    assert {"encode@tiny", "fit@tiny"} <= set(json.loads(project.run("dvc", "status", "--json")))
 
 
 def test_a_bad_value_stops_before_any_metric_is_deleted(project):
@@ -114,7 +141,7 @@ def test_the_freshness_check_needs_no_data(trained, tmp_path):
         with (clone.root / name).open("a") as file:
             file.write("\n")
     problems = clone.run(*CHECK_FRESH, fails=True)
-    for stale in ("split: params.yaml", "train@tiny: src/", "evaluate@svm: metrics/svm.json"):
+    for stale in ("split: params.yaml", "fit@tiny: src/", "evaluate@svm: metrics/svm.json"):
         assert stale in problems
 
 
@@ -122,30 +149,17 @@ def test_a_slow_models_results_are_marked_and_need_not_be_fresh(project):
     project.set({"model.svm.hashed": True})
     project.run("dvc", "repro", "evaluate@svm")
     project.set({"models": ["tiny"]})
-    project.run("dvc", "repro", "check_encoders")
+    project.run("dvc", "repro", "check_encoders", "plan")
     assert "svm match today's" in project.run(*CHECK_FRESH)
     project.set({"model.svm.c": 5.0})
-    project.run("dvc", "repro", "check_encoders")
+    project.run("dvc", "repro", "check_encoders", "plan")
     assert "svm are older than" in project.run(*CHECK_FRESH)
 
 
 def test_the_freshness_check_sees_a_half_finished_run(project):
     project.set({"ratio": 1})
     project.run("dvc", "repro", "split")
-    assert "train@svm: ran on an older data/split.json" in project.run(*CHECK_FRESH, fails=True)
-
-
-def run_stages(project, *stages):
-    """For every model in one process, which spares DVC's and torch's start-up."""
-    script = """
-import importlib, sys
-from stages import common
-params = common.load_params(common.PARAMS)
-for name in params.models:
-    for stage in sys.argv[1:]:
-        getattr(importlib.import_module(f"stages.{stage}"), stage)(params, name)
-"""
-    project.run(sys.executable, "-c", script, *stages)
+    assert "fit@svm: ran on an older data/split.json" in project.run(*CHECK_FRESH, fails=True)
 
 
 def retrained(project, part):
@@ -156,7 +170,7 @@ def retrained(project, part):
     corpus.loc[rows, "text"] = corpus.loc[rows, "text"].str[::-1]
     corpus.loc[rows, list(LABELS)] = 1 - corpus.loc[rows, list(LABELS)]
     write_corpus(corpus, project.root / "data/corpus.parquet")
-    run_stages(project, "tfidf", "pairs", "encode", "train")
+    project.stages("fit", "train")
     return detector_files(project)
 
 
@@ -183,7 +197,7 @@ def test_every_other_kind_of_model_trains_and_predicts(project, encoders):
     names = ["naive_bayes", "decision_tree", "perceptron", "gradient_boosting", "other"]
     recipe = tiny_recipe(encoders["electra"], 0, trained_layers=None, epochs=1).model_dump()
     project.set({"models": names, "model.other": recipe, "model.gradient_boosting.trees": 20})
-    run_stages(project, "tfidf", "pairs", "encode", "train", "evaluate")
+    project.stages("tfidf", "pairs", "encode", "fit", "train", "evaluate")
     dev = pd.read_parquet(project.root / "data/corpus.parquet").query("split == 'dev'")
     for name in names:
         expected = pd.read_csv(project.root / f"metrics/predictions/{name}.csv").drop(columns="id")

@@ -81,18 +81,18 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     assert not (broken.root / "data/trunks/tiny").exists()
 
     assert "Resuming" not in interrupt(broken, checkpoint, signal.SIGINT)
-    assert encoded < stamps(broken, "data/trunks/tiny/*")
-    on_full_disk(broken, "train")
+    assert encoded < stamps(broken, "data/store/trunks/*/*")
+    on_full_disk(broken, "fit")
     assert "Resuming after step" in interrupt(broken, checkpoint, signal.SIGKILL)
     assert not (broken.root / "data/models/tiny").exists()
 
     other = broken.copy(tmp_path / "other")
     other.set({"model.tiny.epochs": 1})
-    assert "Resuming" not in other.run(sys.executable, "-m", "stages.train", "tiny")
+    assert "Resuming" not in other.run(sys.executable, "-m", "stages.fit", "tiny")
 
     assert "Resuming after step" in broken.run("dvc", "repro", TARGET)
     assert broken.results() == unbroken.results()
-    assert len(broken.results()) == 3
+    assert len(broken.results()) == 4
     assert list((broken.root / ".checkpoints").iterdir()) == []
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,20 @@ GIT_IDENTITY = {
     for field, value in (("NAME", "Test"), ("EMAIL", "test@example.org"))
 }
 
+_STAGES = """
+import importlib, inspect, sys
+from stages import common
+with common.exit_on_error():
+    params = common.load_params(common.PARAMS)
+    for name in sys.argv[1:]:
+        stage = getattr(importlib.import_module(f"stages.{name}"), name)
+        if "name" not in inspect.signature(stage).parameters:
+            stage(params)
+        else:
+            for model in params.models:
+                stage(params, model)
+"""
+
 
 @dataclass
 class Project:
@@ -30,6 +45,10 @@ class Project:
 
     def copy(self, root):
         return Project(shutil.copytree(self.root, root))
+
+    def stored(self, kind):
+        """The keys of the finished runs, trunks and so on."""
+        return {path.name for path in (self.root / "data/store" / kind).glob("*/")}
 
     def with_studies(self):
         left_out = shutil.ignore_patterns("dvc.lock", "__pycache__")
@@ -67,6 +86,14 @@ class Project:
                 section = section[name]
             section[key] = value
         yaml.dump(params, self.root / file)
+
+    def append(self, file, text):
+        with (self.root / file).open("a") as end:
+            end.write(text)
+
+    def stages(self, *stages, **options):
+        """Run these for every model in one process, which spares DVC's and torch's start-up."""
+        return self.run(sys.executable, "-c", _STAGES, *stages, **options)
 
     def results(self):
         files = sorted(path for path in (self.root / "metrics").rglob("*") if path.is_file())
