@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.detectors import PHRASES
+from support.marking import marking_detector
+
+from pcl_detect import Detector
+from pcl_detect.advice import ADVICE
+from pcl_detect.labels import CATEGORIES
+from pcl_detect.review import LARGEST_SHARE, MOST_MARKS, review
+
+PLAIN = "The shelter has forty beds, and it opens at six each evening. Residents run the kitchen."
+TEXT = f"We are a voice for the voiceless. {PLAIN} These poor souls need us."
+
+
+def marks(detector, text, **options):
+    (reviewed,) = review(detector, [text], **options)
+    return [(text[mark.start : mark.end], mark.category) for mark in reviewed.marks]
+
+
+def test_each_category_has_advice():
+    assert list(ADVICE) == [*CATEGORIES, None]
+
+
+def test_clauses_come_best_first_with_their_own_category():
+    assert marks(marking_detector(), TEXT) == [
+        ("These poor souls need us", "compassion"),
+        ("We are a voice for the voiceless", "authority_voice"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("knows", "labels", "expected"),
+    [
+        ("tokens", ["pcl", *CATEGORIES], ("We are a voice for the voiceless", "authority_voice")),
+        ("terms", ["pcl", *CATEGORIES], ("We are a voice for the voiceless", "authority_voice")),
+        ("tokens", ["pcl"], ("We are a voice for the voiceless", None)),
+        ("nothing", CATEGORIES, (f"{PLAIN} We are a voice for the voiceless.", "authority_voice")),
+    ],
+)
+def test_a_simpler_detector_says_as_much_as_it_knows(knows, labels, expected):
+    text = f" {PLAIN} We are a voice for the voiceless.\n"
+    assert marks(marking_detector(labels, knows), text) == [expected]
+
+
+def test_only_flagged_texts_are_marked_unless_asked():
+    detector, texts = marking_detector(), ["", PLAIN, "It takes just a smile."]
+    empty, plain, flagged = review(detector, texts)
+    assert (empty, plain.flagged, plain.marks, flagged.flagged) == (None, False, [], True)
+    assert flagged.score == pytest.approx(0.731, abs=0.001)
+    assert marks(detector, texts[2], threshold=0.8) == []
+    assert marks(detector, texts[2], threshold=0.8, mark_from=0.7) == [
+        ("It takes just a smile", "shallow_solution")
+    ]
+
+
+SENTENCES = [PLAIN, "Yes.", "!", *(f"We think of {phrase}," for phrase in PHRASES)]
+
+
+@given(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=9).map(" ".join))
+def test_marks_are_few_and_short_and_never_missing(text):
+    found = marks(marking_detector(), text, threshold=0)
+    assert 1 <= len(found) <= MOST_MARKS
+    assert len(found) == 1 or sum(len(phrase) for phrase, _ in found) <= LARGEST_SHARE * len(text)
+
+
+@pytest.mark.parametrize("name", ["svm", "tiny"])
+def test_a_trained_detector_marks_what_it_flags(trained, parts, name):
+    detector, texts = Detector.load(trained.root / "data/models" / name), list(parts.dev["text"])
+    reviews, predictions = review(detector, texts), detector.predict(texts)
+    assert predictions["pcl"].any()
+    assert [bool(each.marks) for each in reviews] == predictions["pcl"].astype(bool).tolist()
+    assert [each.score for each in reviews] == predictions["pcl_score"].tolist()
+    assert {mark.category for each in reviews for mark in each.marks} <= set(CATEGORIES)
