@@ -1,0 +1,51 @@
+import sys
+import traceback
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from pcl_detect.cli.app import app
+from pcl_detect.cli.options import Device, Encoding, Model, Threshold
+from pcl_detect.errors import exit_on_error
+
+FLAGGED, FAILED = 1, 2
+
+
+@app.command()
+def check(
+    files: Annotated[
+        list[Path],
+        Argument(help="Word, PDF, HTML, Markdown or text files, or folders; - for standard input."),
+    ],
+    model: Model,
+    threshold: Threshold = None,
+    output_format: Annotated[
+        Literal["text", "json"], Option("--format", case_sensitive=False, help="How to print.")
+    ] = "text",
+    input_format: Annotated[
+        Literal["docx", "pdf", "html", "markdown", "txt"] | None,
+        Option(case_sensitive=False, help="[default: by the file's suffix]"),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    device: Device = "auto",
+) -> None:
+    """List the phrases to change in drafts, as a linter does.
+
+    The exit status is 1 if anything is flagged, and 2 if anything could not be checked.
+    """
+    # Any other command fails with status 1, which here would pass for a finding.
+    try:
+        with exit_on_error():
+            from pcl_detect.commands.check import check
+
+            report = check(files, model, threshold, output_format, input_format, encoding, device)
+    except SystemExit as end:
+        if not isinstance(end.code, str):
+            raise
+        print(end.code, file=sys.stderr)
+        raise Exit(FAILED) from None
+    except Exception:
+        traceback.print_exc()
+        raise Exit(FAILED) from None
+    raise Exit(FAILED if report.errors else FLAGGED if report.findings else 0)
