@@ -9,7 +9,7 @@ import torch
 import transformers
 from jinja2 import StrictUndefined, Template
 
-from benchmarks import growth, prediction, training, trunk, typed_text
+from benchmarks import growth, prediction, serving, training, trunk, typed_text
 from benchmarks.common import Results
 from pcl_detect.devices import pick_device, use_available_cores
 from pcl_detect.errors import PclError, exit_on_error
@@ -24,6 +24,7 @@ USUAL = {
     "encoding": trunk.measure_encoding,
     "sweep": trunk.measure_sweep,
     "prediction": prediction.measure_speed,
+    "serving": serving.measure,
 }
 ON_REQUEST = {
     "growth": growth.measure,

@@ -27,18 +27,26 @@ STREAMED_ROWS = (100_000, 1_000_000)
 PCL_COMMAND = Path(sys.executable).with_name("pcl")
 
 
-def measure_speed() -> Results:
-    """With an untrained head, which costs the same as a trained one."""
-    recipe, device = recipe_named("roberta"), pick_device()
+def untrained_scorer() -> TransformerScorer:
+    """RoBERTa with an untrained head, which costs the same as a trained one."""
+    recipe = recipe_named("roberta")
     encoder, network = recipe.encoder, Network.pretrained(recipe, LABELS, seed=0)
+    network.model.to(pick_device())
     tokenizer = load_tokenizer(encoder.name, encoder.revision)
-    stock: Any = transformers.pipeline(
-        "text-classification", network.model, tokenizer=tokenizer, device=device, top_k=None
-    )
+    return TransformerScorer(network, tokenizer, InputSettings(**encoder.model_dump()), None)
+
+
+def detector_of(scorer: TransformerScorer) -> Detector:
     unfitted = dict.fromkeys(LABELS, Calibration(slope=1, intercept=0, threshold=0.5))
-    detector = Detector(
-        Manifest(kind="transformer", trained_on="nothing", keywords=[], labels=unfitted),
-        TransformerScorer(network, tokenizer, InputSettings(**encoder.model_dump()), None),
+    manifest = Manifest(kind="transformer", trained_on="nothing", keywords=[], labels=unfitted)
+    return Detector(manifest, scorer)
+
+
+def measure_speed() -> Results:
+    scorer = untrained_scorer()
+    detector, model = detector_of(scorer), scorer.network.model
+    stock: Any = transformers.pipeline(
+        "text-classification", model, tokenizer=scorer.tokenizer, device=pick_device(), top_k=None
     )
     rows, ours, theirs = draw(ROWS), Clock(), Clock()
     for _, part in rows.groupby(rows.index // ROWS_PER_ROUND):
@@ -46,7 +54,7 @@ def measure_speed() -> Results:
         with ours.running():
             detector.predict(part["text"], part["context"])
         with theirs.running():
-            stock(pairs, batch_size=16, truncation=True, max_length=encoder.max_tokens)
+            stock(pairs, batch_size=16, truncation=True, max_length=scorer.settings.max_tokens)
     helps = timeit.repeat(lambda: subprocess.check_output([PCL_COMMAND, "--help"]), number=1)
     return {
         "predict_vs_pipeline": round(theirs.seconds / ours.seconds, 2),

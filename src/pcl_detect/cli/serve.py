@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from typer import Option
+
+from pcl_detect.cli.app import app
+from pcl_detect.cli.options import Device, Model
+
+
+@app.command()
+def serve(
+    model: Model,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen. The default is this computer only.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Another name by which clients may call it. Repeatable."),
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Serve a page for reviewing drafts, and an HTTP API."""
+    from pcl_detect.commands.serve import serve
+
+    serve(model, host, port, allow_host or [], device)
