@@ -82,13 +82,13 @@ def test_a_student_follows_its_teachers_committed_logits(project, corpus, parts)
     plan = (project.root / "data/plans/tiny.json").read_text()
     project.stages("plan", "fit")
     assert (project.root / "data/plans/tiny.json").read_text() != plan
-    scores = Run(project.root / "data/runs/tiny/tiny").logits["validation"][:, 0]
-    assert np.corrcoef(scores, parts.validation["pcl"])[0, 1] < 0
+    scores = Run(project.root / "data/runs/tiny/tiny").logits["dev"][:, 0]
+    assert np.corrcoef(scores, parts.dev["pcl"])[0, 1] < 0
 
 
 def test_corpora_mix_and_the_named_one_sets_the_thresholds(project, parts, corpus, tmp_path):
-    posts = [(f"{row.text} Post.", "Reply.", bool(row.pcl)) for row in corpus[:120].itertuples()]
-    comments = corpus[200:].rename(columns={"text": "comment", "pcl": "condescending"})
+    posts = [(f"{row.text} Post.", "Reply.", bool(row.pcl)) for row in corpus[::2].itertuples()]
+    comments = corpus[3::4].rename(columns={"text": "comment", "pcl": "condescending"})
     files = {
         "talkdown/balanced_train.jsonl": json_lines(posts[::2]),
         "talkdown/balanced_test.jsonl": json_lines(posts[1::2]),
