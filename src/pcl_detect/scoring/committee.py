@@ -30,7 +30,7 @@ class Marker(Protocol):
 class Seat(BaseModel, frozen=True):
     # Also its folder.
     name: str = Field(pattern=r"^\w[\w.-]*$")
-    kind: Literal["classical", "transformer"]
+    kind: Literal["classical", "transformer", "onnx"]
     # Its weight in each label that it predicts, in the order of its outputs.
     shares: dict[str, float]
 

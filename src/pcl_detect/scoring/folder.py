@@ -13,14 +13,14 @@ from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.job import Scorer
 from pcl_detect.scoring.committee import COMMITTEE_FILE, MEMBERS_FOLDER, CommitteeScorer, Mix
 
-# 2 adds committees, mean pooling and the highlighter's categories. 1 is read as it is.
+# 2 adds committees, exports, mean pooling and the highlighter's categories. 1 is read as it is.
 FORMAT_VERSION = 2
 MANIFEST_FILE = "detector.json"
 
 
 class Manifest(BaseModel, frozen=True):
     format_version: int = FORMAT_VERSION
-    kind: Literal["classical", "transformer", "committee"]
+    kind: Literal["classical", "transformer", "committee", "onnx"]
     # The training corpora, joined by `+`.
     trained_on: str
     keywords: list[str]
@@ -35,7 +35,8 @@ def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
         scorer.save(folder)
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
         files = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
-        write_json(folder / MANIFEST_FILE, manifest.model_dump() | {"files": files})
+        written = {"format_version": FORMAT_VERSION, "files": files}
+        write_json(folder / MANIFEST_FILE, manifest.model_dump() | written)
         # safetensors writes files that only their owner can read.
         for path in paths:
             shutil.copymode(folder / MANIFEST_FILE, path)
@@ -83,6 +84,10 @@ def _load(folder: Path, kind: str, labels: list[str], device: str) -> Scorer:
         from pcl_detect.models.transformer import TransformerScorer
 
         return TransformerScorer.load(folder, device)
+    if kind == "onnx":
+        from pcl_detect.scoring.exported import ExportedScorer
+
+        return ExportedScorer.load(folder)
     from pcl_detect.models.classical import ClassicalScorer
 
     return ClassicalScorer.load(folder, labels)

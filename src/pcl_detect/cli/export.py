@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pcl_detect.cli.app import app
+
+
+@app.command()
+def export(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A transformer detector's folder.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")],
+    int8: Annotated[
+        bool, Option("--int8", help="Round the weights: faster, a little less exact.")
+    ] = False,
+) -> None:
+    """Write a detector as ONNX, which runs without torch."""
+    from pcl_detect.export.folder import export_detector
+
+    export_detector(model, output, int8=int8)
+    print(f"Wrote {output}. Use it wherever --model takes a detector.")

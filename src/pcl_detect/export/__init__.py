@@ -1,0 +1,1 @@
+"""Writing a detector as ONNX. `scoring.exported` reads it, without torch."""
