@@ -107,7 +107,7 @@ def test_a_stock_worker_runs_a_transformer_on_its_cores(tmp_path, tiny):
     (source := tmp_path / "in.txt").write_text("These poor souls.")
 
     def threads():
-        return os.environ["OMP_NUM_THREADS"], sys.modules["torch"].get_num_threads()
+        return sys.modules["torch"].get_num_threads()
 
     with (
         distributed.LocalCluster(
@@ -118,5 +118,6 @@ def test_a_stock_worker_runs_a_transformer_on_its_cores(tmp_path, tiny):
         # A machine with one core could not show the difference.
         client.run(lambda: setattr(joblib, "cpu_count", lambda **_: 4))
         address = running.scheduler_address
+        assert client.submit(os.getenv, "OMP_NUM_THREADS").result() == "1"
         assert pcl("predict", source, "--model", tiny, "--scheduler", address) is None
-        assert client.submit(threads).result() == ("1", 2)
+        assert client.submit(threads).result() == 2

@@ -79,6 +79,17 @@ assert not {{"torch", "transformers"}} & set(sys.modules)
     assert theirs["pcl"] == pytest.approx(ours, abs=1e-5)
 
 
+def assert_every_command_takes(model, folder):
+    (draft := folder / "draft.md").write_text("These poor souls just need our help.")
+    assert pcl("predict", draft, "--model", model) is None
+    assert pcl("explain", draft, "--model", model, "-o", folder / "page.html") is None
+    assert pcl("check", draft, "--model", model, "--threshold", "0") == 1
+
+
+def test_every_command_takes_an_export(int8, tmp_path):
+    assert_every_command_takes(int8, tmp_path)
+
+
 def test_a_committee_exports_its_transformers(texts, tmp_path):
     manifests = {name: load_manifest(RELEASED / name) for name in ("tiny", "svm")}
     shares = dict.fromkeys(LABELS, 1)
@@ -91,6 +102,7 @@ def test_a_committee_exports_its_transformers(texts, tmp_path):
     save_detector(before := tmp_path / "torch", manifest, CommitteeScorer(mix, members))
     export_detector(before, after := tmp_path / "onnx")
     assert (after / "members/tiny/model.onnx").exists()
+    assert_every_command_takes(before, tmp_path)
     np.testing.assert_allclose(scores(after, texts), scores(before, texts), atol=1e-3)
 
 

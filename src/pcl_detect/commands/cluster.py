@@ -1,7 +1,9 @@
 """Spreading `pcl predict` over a Dask cluster."""
 
 import operator
+import os
 import pkgutil
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -86,19 +88,19 @@ def _on_worker(
     options: dict[str, Any],
 ) -> pd.DataFrame:
     with _one_at_a_time:
-        detector = _load(folder, manifest, device)
-        if detector.manifest.kind == "transformer":
-            _use_the_workers_cores()
-        return detector.predict(texts, keywords, **options)
+        _use_the_workers_cores()
+        return _load(folder, manifest, device).predict(texts, keywords, **options)
 
 
 def _use_the_workers_cores() -> None:
     """Dask sets OMP_NUM_THREADS=1, as it expects a task per thread. Here they run one at a time."""
-    import torch
     from distributed import get_worker
 
-    cores = joblib.cpu_count(only_physical_cores=True)
-    torch.set_num_threads(min(get_worker().state.nthreads, cores))
+    threads = min(get_worker().state.nthreads, joblib.cpu_count(only_physical_cores=True))
+    # Torch reads this when it is imported, and an export when it is loaded.
+    os.environ["OMP_NUM_THREADS"] = str(threads)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(threads)
 
 
 @lru_cache(maxsize=1)

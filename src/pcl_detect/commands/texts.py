@@ -13,7 +13,13 @@ from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import Row, Table
 
 # Rows and characters per chunk. A transformer takes seconds for what TF-IDF does in a blink.
-CHUNK_SIZES = {"classical": (2000, 1_000_000), "transformer": (128, 30_000)}
+CHUNK_SIZES = {
+    "classical": (2000, 1_000_000),
+    "transformer": (128, 30_000),
+    "committee": (128, 30_000),
+    # An export batches only rows of equal length, so it needs more to choose from.
+    "onnx": (512, 120_000),
+}
 
 
 @dataclass(frozen=True)
