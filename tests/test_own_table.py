@@ -8,6 +8,7 @@ from pcl_detect.corpora.own_table import read_own_table
 from pcl_detect.errors import PclError
 from pcl_detect.labels import CATEGORIES
 from pcl_detect.params import Columns, Corpus
+from pcl_detect.tables.flags import read_flag
 
 
 @pytest.fixture
@@ -122,3 +123,14 @@ def test_the_pipeline_trains_on_a_table_and_sees_it_change(tmp_path, corpus):
 
     table[1:].to_csv(project.root / "my table.csv", index=False)
     assert {"prepare", "split"} <= stages_run(project.run("dvc", "repro", "split"))
+
+
+@pytest.mark.parametrize(("cell", "flag"), [("1E+00", 1), ("0.000e+00", 0), ("1,0", 1), ("1", 1)])
+def test_a_label_may_be_written_as_a_decimal(cell, flag):
+    assert read_flag("t", 1, {"label": cell}, "label") == flag
+
+
+@pytest.mark.parametrize("cell", ["1e+01", "1,000", "0.5", "10"])
+def test_another_number_is_no_label(cell):
+    with pytest.raises(PclError, match="Labels must be"):
+        read_flag("t", 1, {"label": cell}, "label")

@@ -69,7 +69,7 @@ def _exported(scorer: TransformerScorer, fits: dict[str, Calibration], int8: boo
     if not network.layers:
         raise PclError(f"Only these encoder families can be exported: {', '.join(NAMES)}.")
     print("Tracing the network.", file=sys.stderr)
-    graph = network_graph(network, given.max_tokens, list(fits.values()))
+    graph = network_graph(scorer, list(fits.values()))
     if int8:
         print("Rounding it to int8.", file=sys.stderr)
         texts, keywords = _examples()
@@ -81,7 +81,6 @@ def _exported(scorer: TransformerScorer, fits: dict[str, Calibration], int8: boo
     settings = ExportSettings(
         keyword=given.keyword,
         max_tokens=given.max_tokens,
-        token_types="token_type_ids" in scorer.tokenizer.model_input_names,
         highlight_threshold=highlighter.threshold.item() if highlighter else None,
     )
     marking = highlighter_graph(highlighter).SerializeToString() if highlighter else None

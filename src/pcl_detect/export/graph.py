@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from pcl_detect.features.families import family_of
 from pcl_detect.features.layers import Layer
 from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.network import Network
+from pcl_detect.models.transformer import TransformerScorer
 from pcl_detect.scoring.exported import INPUTS
 
 OPSET = 20
@@ -21,8 +21,11 @@ _MASKED = -1e9
 
 
 class _Padded(nn.Module):
-    def __init__(self, network: Network, max_tokens: int, fits: Sequence[Calibration]) -> None:
+    def __init__(self, scorer: TransformerScorer, fits: Sequence[Calibration]) -> None:
         super().__init__()
+        network, max_tokens = scorer.network, scorer.settings.max_tokens
+        # A tokenizer's file can give types to a model that was trained without them.
+        self.reads_types = "token_type_ids" in scorer.tokenizer.model_input_names
         self.model, self.layers, self.pooling = network.model, network.layers, network.pooling
         self.family = family_of(self.model.config)
         bias = self.layers[0].position_bias(max_tokens)
@@ -34,7 +37,7 @@ class _Padded(nn.Module):
         """Logits, calibrated scores, and the states that enter the last layer."""
         base, length = self.model.base_model, ids.shape[1]
         positions = torch.arange(length)[None] + self.family.first_position(self.model.config)
-        given = {"token_type_ids": types} if self.family.token_types else {}
+        given = {"token_type_ids": types * int(self.reads_types)} if self.family.token_types else {}
         states = base.embeddings(input_ids=ids, position_ids=positions, **given)
         states = self.family.after_embeddings(base, states)
         real = mask.float()
@@ -65,16 +68,15 @@ def _through(layer: Layer, asking: Tensor, states: Tensor, bias: Tensor) -> Tens
     return cast(Tensor, layer.output_norm(merged + fed))
 
 
-def network_graph(
-    network: Network, max_tokens: int, fits: Sequence[Calibration]
-) -> onnx.ModelProto:
+def network_graph(scorer: TransformerScorer, fits: Sequence[Calibration]) -> onnx.ModelProto:
+    max_tokens = scorer.settings.max_tokens
     example = tuple(torch.ones(2, 9, dtype=torch.long) for _ in INPUTS)
     sizes = {0: torch.export.Dim("rows"), 1: torch.export.Dim("tokens", max=max_tokens)}
     # The exporter reports on libraries and operators that this graph does not use.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _Padded(network, max_tokens, fits).eval(),
+            _Padded(scorer, fits).eval(),
             example,
             input_names=INPUTS,
             output_names=("logits", "scores", "states"),

@@ -33,7 +33,6 @@ Feed = dict[str, NDArray[np.int64]]
 class ExportSettings(BaseModel, frozen=True):
     keyword: bool
     max_tokens: int
-    token_types: bool
     highlight_threshold: float | None
 
 
@@ -103,7 +102,7 @@ class ExportedScorer:
 
     def _pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs:
         given = self.settings
-        tokenizer = PlainTokenizer(self.tokenizer, given.token_types)
+        tokenizer = PlainTokenizer(self.tokenizer)
         return tokenize_pairs(
             tokenizer, texts, contexts if given.keyword else None, given.max_tokens
         )

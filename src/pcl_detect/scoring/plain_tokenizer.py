@@ -13,7 +13,6 @@ class Encoded(dict[str, Any]):
 @dataclass(frozen=True)
 class PlainTokenizer:
     backend: Tokenizer
-    token_types: bool
 
     def __call__(
         self,
@@ -39,6 +38,5 @@ class PlainTokenizer:
         ]
         encoded = Encoded(overflow_to_sample_mapping=[row for row, _ in windows])
         encoded.encodings = [window for _, window in windows]
-        if self.token_types:
-            encoded["token_type_ids"] = [window.type_ids for window in encoded.encodings]
+        encoded["token_type_ids"] = [window.type_ids for window in encoded.encodings]
         return encoded

@@ -5,14 +5,16 @@ import re
 from pcl_detect.errors import PclError
 from pcl_detect.tables.table import Row, cell_text
 
-_SPELLINGS = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y"), 1) | dict.fromkeys(
-    ("0", "0.0", "0,0", "false", "no", "n"), 0
+_SPELLINGS = dict.fromkeys(("1", "true", "yes", "y"), 1) | dict.fromkeys(
+    ("0", "false", "no", "n"), 0
 )
+# As in 1.0, 1,0 and NumPy's 1.000000e+00. With a comma, three zeros may be thousands.
+_ZERO_FRACTION = re.compile(r"(?<=^[01])(?:\.0+|,00?)?(?:e\+?0+)?$")
 
 
 def read_flag(table_name: str, number: int, row: Row, column: str, advice: str = "") -> int:
     cell = cell_text(row.get(column)).strip()
-    if (flag := _SPELLINGS.get(cell.casefold())) is None:
+    if (flag := _SPELLINGS.get(_ZERO_FRACTION.sub("", cell.casefold()))) is None:
         found = repr(cell[:40]) if cell else "empty"
         raise PclError(
             f"{table_name}, row {number}: {column} is {found}. Labels must be 0/1, true/false "
