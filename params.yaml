@@ -178,6 +178,15 @@ model:
     pooling: first
     learning_rate: 0.00003
     head_learning_rate: 0.0003
+  # Learns which categories a paragraph has, from the PCL paragraphs alone.
+  deep_categories:
+    <<: *deep
+    encoder:
+      <<: *mpnet
+    task: categories
+    ratio: 0
+    negative_share: 1
+    epochs: 5
   best:
     kind: committee
     encoder: null

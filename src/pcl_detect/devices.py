@@ -28,10 +28,9 @@ def _best_device() -> torch.device:
 
 
 def _fault(name: str) -> str | None:
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
     if name == "cpu":
         return None
-    if name not in present or not present[name]():
+    if name not in ("cuda", "mps") or not getattr(torch, name).is_available():
         return " (torch finds none)"
     try:
         # Torch also lists cards for which this build of it has no kernels.

@@ -37,5 +37,5 @@ def linear(layer: nn.Linear, states: Tensor) -> Tensor:
     """`layer(states)` for [tokens, width] states."""
     plain = states.is_cpu and states.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
     if plain and len(states) * layer.weight.numel() >= _FEWEST_PRODUCTS and onednn_is_faster():
-        return cast(Tensor, _OnednnLinear.apply(states, layer.weight, layer.bias))
+        return cast(Tensor, cast(Any, _OnednnLinear).apply(states, layer.weight, layer.bias))
     return cast(Tensor, layer(states))

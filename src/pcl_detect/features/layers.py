@@ -123,7 +123,8 @@ def layers_of(model: Any) -> list[Layer]:
     activate = _FAST_ACTIVATIONS.get(activation) or ACT2FN[activation]
     settings = (config.num_attention_heads, activate, *family.dropouts(config))
     parts, bias = attrgetter(*family.parts), partial(family.position_bias, base)
-    return [Layer(layer, *settings, *(*parts(layer), bias)) for layer in family.layers(base)]
+    fields: list[Any] = [(layer, *settings, *parts(layer), bias) for layer in family.layers(base)]
+    return [Layer(*each) for each in fields]
 
 
 def embed(model: Any, tokens: Tokens) -> Tensor:
