@@ -76,7 +76,7 @@ def test_standard_input_is_read_and_cannot_drive_the_terminal(detector, capsys, 
     monkeypatch.setattr("sys.stdin", piped)
     assert pcl("check", "-") == 1
     assert capsys.readouterr().out == (
-        '<stdin>:2:1: 0.95 compassion "These \\x1b[2Jpoor souls wait"\n'
+        'standard input:2:1: 0.95 compassion "These \\x1b[2Jpoor souls wait"\n'
     )
 
 

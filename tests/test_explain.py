@@ -1,12 +1,17 @@
 import html
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from support.command import pcl
+from support.marking import load_instead, marking_detector
 
 from pcl_detect import Detector
+from pcl_detect.advice import ADVICE
 from pcl_detect.commands import explain
 
+DOCUMENTS = Path(__file__).with_name("documents")
 MARKUP = '<script>alert(1)</script> <img src=x> {{ 7 * 7 }} &lt; "quoted"'
 
 
@@ -26,14 +31,68 @@ def test_the_page_ranks_highlights_and_escapes(trained, parts, tmp_path, name):
     assert not re.search("<script|<img|<b>|https?:", content)
     assert content.count('class="flagged"') == predictions["pcl"].sum()
     assert "<mark>" in shown[0]
-    assert "Speaks from above" in content
+    assert any(advice.text in content for advice in ADVICE.values())
     assert "a prompt for a human reader, not a verdict" in content
 
 
-def test_too_many_paragraphs_are_refused(tmp_path, svm, monkeypatch):
-    monkeypatch.setattr(explain, "MOST_EXPLAINED", 2)
-    (source := tmp_path / "in.txt").write_text("a\n\nb\n\nc")
-    assert "more than 2 paragraphs" in pcl(
-        "explain", source, "--model", svm, "-o", tmp_path / "p.html"
+@pytest.fixture
+def detector(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PCL_MODEL", "any")
+    Path("a.md").write_text(
+        "It takes *just a smile*.\n\nIt opens at six.\n\nThese poor souls wait."
     )
-    assert not (tmp_path / "p.html").exists()
+    return load_instead(monkeypatch, marking_detector())
+
+
+def page_of(*arguments):
+    assert pcl("explain", *arguments, "-o", "page.html") is None
+    return Path("page.html").read_text("utf-8")
+
+
+def places(page):
+    return re.findall(r"flagged \u00b7 (.*?)</header>", page)
+
+
+def test_a_document_is_shown_in_either_order_with_advice(detector):
+    page = page_of("a.md")
+    assert places(page) == ["line 5", "line 1", "line 3"]
+    assert re.findall("<mark>(.*?)</mark>", page) == [
+        "These poor souls wait",
+        "It takes just a smile",
+    ]
+    assert ADVICE["compassion"].after in page
+    page = page_of("a.md", "--order", "document", "--threshold", "0.9")
+    assert places(page) == ["line 1", "line 3", "line 5"]
+    assert page.count("<mark>") == 1
+
+
+def test_a_folder_is_explained_and_the_page_names_what_was_not(detector):
+    Path("drafts").mkdir()
+    for name in ("appeal.docx", "encrypted.pdf"):
+        shutil.copy(DOCUMENTS / name, "drafts")
+    assert "could not be read" in pcl("explain", "drafts", "a.md", "-o", "page.html")
+    page = Path("page.html").read_text("utf-8")
+    assert places(page)[:2] == [f"{Path('drafts/appeal.docx')}, paragraph 3", "a.md, line 5"]
+    assert "encrypted.pdf is encrypted" in page
+
+
+def test_no_input_is_overwritten(detector, monkeypatch):
+    Path("drafts").mkdir()
+    files = {"drafts/b.html": "<p>It opens at six.</p>", "s.csv": "text\nIt opens at six.\n"}
+    for name, content in files.items():
+        Path(name).write_text(content)
+    assert "is the input" in pcl("explain", "a.md", "drafts", "-o", "drafts/b.html")
+    with Path("s.csv").open() as redirected:
+        monkeypatch.setattr("sys.stdin", redirected)
+        assert "is the input" in pcl("explain", "-", "-o", "s.csv")
+    assert {name: Path(name).read_text() for name in files} == files
+
+
+@pytest.mark.parametrize("name", ["in.txt", "in.md"])
+def test_too_many_paragraphs_are_refused_before_any_is_scored(detector, monkeypatch, name):
+    monkeypatch.setattr(explain, "MOST_EXPLAINED", 2)
+    Path(name).write_text("a\n\nb\n\nc")
+    assert "more than 2 paragraphs" in pcl("explain", name, "-o", "page.html")
+    assert not Path("page.html").exists()
+    assert detector._scorer.seen == []

@@ -5,9 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-Input = Annotated[
-    Path,
-    Argument(metavar="INPUT", help="CSV, TSV, JSON, Parquet, xlsx or text; - for standard input."),
+Inputs = Annotated[
+    list[Path],
+    Argument(
+        metavar="INPUT...",
+        help="One table (CSV, TSV, JSON, Parquet or xlsx), or documents (Word, PDF, HTML, "
+        "Markdown or text) and folders of them; - for standard input.",
+    ),
 ]
 Model = Annotated[
     Path, Option(metavar="DIR", envvar="PCL_MODEL", help="A detector, such as data/models/roberta.")
@@ -52,4 +56,8 @@ Missing = Annotated[
 ]
 Records = Annotated[
     str | None, Option(metavar="KEY", help="Where a JSON file keeps its rows, such as data.items.")
+]
+Split = Annotated[
+    Literal["paragraphs", "lines"] | None,
+    Option(case_sensitive=False, help="Give each such piece of a text its own row."),
 ]

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
@@ -9,6 +9,7 @@ from pcl_detect.cli.options import (
     Encoding,
     FindKeywords,
     HeaderRow,
+    Inputs,
     KeywordColumn,
     Missing,
     Model,
@@ -16,6 +17,7 @@ from pcl_detect.cli.options import (
     Quoting,
     Records,
     Sheet,
+    Split,
     TableOrDocumentFormat,
     TextColumn,
     Threshold,
@@ -24,14 +26,7 @@ from pcl_detect.cli.options import (
 
 @app.command()
 def predict(
-    files: Annotated[
-        list[Path],
-        Argument(
-            metavar="INPUT...",
-            help="One table (CSV, TSV, JSON, Parquet or xlsx), or documents (Word, PDF, HTML, "
-            "Markdown or text) and folders of them; - for standard input.",
-        ),
-    ],
+    files: Inputs,
     model: Model,
     output: Annotated[
         Path, Option("--output", "-o", help="A file, or a folder for semeval; - prints it.")
@@ -41,10 +36,7 @@ def predict(
         Option("--format", case_sensitive=False, help="[default: by the output's suffix]"),
     ] = None,
     threshold: Threshold = None,
-    split: Annotated[
-        Literal["paragraphs", "lines"] | None,
-        Option(case_sensitive=False, help="Give each such piece of a text its own row."),
-    ] = None,
+    split: Split = None,
     text_column: TextColumn = "text",
     keyword_column: KeywordColumn = None,
     find_keywords: FindKeywords = True,

@@ -12,12 +12,10 @@ from tqdm import tqdm
 from pcl_detect.advice import ADVICE
 from pcl_detect.commands.texts import CHUNK_SIZES
 from pcl_detect.detector import Detector
-from pcl_detect.documents import Document, find_documents, parse_document, read_document
-from pcl_detect.documents.limits import LARGEST_DOCUMENT
+from pcl_detect.documents import Document, find_documents, read_document
 from pcl_detect.errors import PclError, warn
 from pcl_detect.labels import PCL
 from pcl_detect.review import review
-from pcl_detect.tables.read import STANDARD_STREAM
 
 
 @dataclass(frozen=True)
@@ -91,11 +89,7 @@ def _documents(
             report.add_error(error)
     for file in dict.fromkeys(files):
         try:
-            if file == STANDARD_STREAM:
-                data = sys.stdin.buffer.read(LARGEST_DOCUMENT + 1)
-                document = parse_document("<stdin>", data, encoding, format or "txt")
-            else:
-                document = read_document(file, encoding, format)
+            document = read_document(file, encoding, format)
         except PclError as error:
             report.add_error(error)
             continue

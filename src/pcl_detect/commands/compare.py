@@ -114,7 +114,7 @@ def _changed_rows(report: Report) -> list[list[str]]:
             raise PclError("--rows: the workspace holds another corpus than these runs scored.")
         for section, changes in comparison.rows.items():
             for key, change in changes[changes.ne("")].sort_values(kind="stable").items():
-                row = corpus.loc[str(key)].squeeze()
-                about = [str(key), grade_of(row), row.keyword, row.text]
+                row = corpus.loc[[str(key)]].iloc[0]
+                about = [str(key), grade_of(row), row["keyword"], row["text"]]
                 table.append([model, str(section), change, *about])
     return table

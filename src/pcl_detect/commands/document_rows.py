@@ -1,4 +1,4 @@
-"""Documents as one table for `pcl predict`: a row per paragraph, with its place."""
+"""Documents as one table for `pcl predict` and `pcl explain`: a row per paragraph."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from pcl_detect import documents
 from pcl_detect.commands.texts import TextInput
-from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.errors import PclError, warn
 from pcl_detect.tables.read import FORMATS, STANDARD_STREAM, Source
 from pcl_detect.tables.table import Row, Table, require_distinct
@@ -36,7 +35,7 @@ class DocumentInput(TextInput):
     """`source` is the first of `paths`, and its encoding and format hold for all."""
 
     paths: Sequence[Path] = ()
-    _faults: list[PclError] = field(default_factory=list, init=False)
+    faults: list[PclError] = field(default_factory=list, init=False)
 
     @cached_property
     def files(self) -> list[Path]:
@@ -66,14 +65,14 @@ class DocumentInput(TextInput):
         require_distinct("The output", columns)
         rows = self._rows(columns)
         first = list(islice(rows, 1))
-        if self._faults and not first:
+        if self.faults and not first:
             raise PclError("No file could be read.")
         yield Table(name, columns, enumerate(chain(first, rows), 1), made={"number": pa.int64()})
 
     def check_all_read(self) -> None:
-        if self._faults:
+        if self.faults:
             raise PclError(
-                f"{len(self._faults):,} of the files could not be read. The rest are scored."
+                f"{len(self.faults):,} of the files could not be read. The rest are scored."
             )
 
     def _rows(self, columns: list[str]) -> Iterator[Row]:
@@ -81,7 +80,7 @@ class DocumentInput(TextInput):
             try:
                 document = self._read(path)
             except PclError as error:
-                self._fault(error, alone=len(self.files) == 1 and not self._faults)
+                self._fault(error, alone=len(self.files) == 1 and not self.faults)
                 continue
             for message in document.warnings:
                 warn(message)
@@ -93,15 +92,12 @@ class DocumentInput(TextInput):
         encoding, format = self.source.encoding, self.source.format
         if format not in (*documents.FORMATS, None) or (not format and _is_table(path)):
             raise PclError(f"{path} cannot be read as a table among other files. Name it alone.")
-        if path == STANDARD_STREAM:
-            data = sys.stdin.buffer.read(LARGEST_DOCUMENT + 1)
-            return documents.parse_document("standard input", data, encoding, format or "txt")
         return documents.read_document(path, encoding, format)
 
     def _fault(self, error: PclError, *, alone: bool) -> None:
         if alone:
             raise error
-        self._faults.append(error)
+        self.faults.append(error)
         print(f"error: {error}", file=sys.stderr)
 
 

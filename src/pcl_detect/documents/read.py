@@ -1,6 +1,7 @@
 """The formats, and finding and opening documents."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -63,6 +64,9 @@ def find_documents(path: Path) -> list[Path]:
 
 def read_document(path: Path, encoding: str = "utf-8", format: str | None = None) -> Document:
     """Any fault of the file is a PclError that names it, so a caller can go on to the next."""
+    if path == Path("-"):
+        data = sys.stdin.buffer.read(LARGEST_DOCUMENT + 1)
+        return parse_document("standard input", data, encoding, format or "txt")
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_DOCUMENT + 1)

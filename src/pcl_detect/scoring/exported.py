@@ -87,7 +87,8 @@ class ExportedScorer:
     def marks(self, texts: Sequence[str], contexts: Sequence[str]) -> Marks | None:
         if not self._highlighter:
             return None
-        pairs, by_window = self._pairs(texts, contexts), {}
+        pairs = self._pairs(texts, contexts)
+        by_window: dict[int, NDArray[np.float32]] = {}
         for windows, feed in batches(pairs.tokens):
             (states,) = self._network.run(["states"], feed)
             by_window |= dict(

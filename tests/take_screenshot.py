@@ -1,0 +1,43 @@
+"""Retake docs/review-page.png: `python tests/take_screenshot.py data/models/roberta`."""
+
+import sys
+from pathlib import Path
+
+from playwright.sync_api import expect
+from support.browser import chromium
+
+from pcl_detect import Detector
+from pcl_detect.server.app import create_app
+from pcl_detect.server.running import running
+
+PICTURE = Path("docs/review-page.png")
+# Model-written.
+DRAFT = """Winter appeal
+
+The shelter on Harbour Street has forty beds and opens at six each evening. Last year, 312 \
+people stayed there for at least one night.
+
+The nights are drawing in, and the forecast is for a hard January. The homeless are lost and \
+helpless, and my heart breaks for these poor souls. The shelter expects to be full by December.
+
+Residents run the kitchen and sit on the board. They have asked for lockers, and for an address \
+that they can give to employers.
+
+Our collection starts on Monday at the library. With your gift, we can be a voice for the \
+homeless and give them back their dignity. Every donation is matched until the end of March."""
+
+
+def main(model: Path) -> None:
+    app = create_app(Detector.load(model), model.resolve().name)
+    with running(app) as url, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1200, "height": 600})
+        page.goto(url)
+        page.fill("#draft", DRAFT)
+        expect(page.locator("#status")).to_contain_text("to look at", timeout=300_000)
+        page.locator("#draft").blur()
+        page.screenshot(path=PICTURE, full_page=True)
+    print(f"Wrote {PICTURE}.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
