@@ -1,4 +1,4 @@
-"""The long studies' stage scripts, each run as `python -m studies.<study>.<name>`."""
+"""The long studies. Each stage is run as `python -m studies.<study> <stage>`."""
 
 # It puts this checkout's src/ first on the path.
 import stages  # noqa: F401

@@ -6,35 +6,47 @@ import io
 import pytest
 from support.talkdown import EXCHANGES, archive, json_lines, put
 
-from pcl_detect.corpora.talkdown import FILES, NEEDED, is_partial, read_talkdown, unpack
+from pcl_detect.corpora.download import gather
+from pcl_detect.corpora.talkdown import (
+    FILES,
+    NEEDED,
+    balanced_posts,
+    is_partial,
+    read_talkdown,
+    unpack,
+)
 from pcl_detect.corpora.ucc import read_ucc
 from pcl_detect.errors import PclError
-from pcl_detect.studies.domains.settings import Address, Downloads
-from pcl_detect.studies.domains.sources import ARCHIVE, gather
+from pcl_detect.params import PinnedFile
 
+ARCHIVE = "talkdown.tar.gz"
 COMMENTS = b'"_unit_id","comment","condescending"\n7,"Bless you, you tried.",1\n8,"Fair point.",0\n'
 
 
 @pytest.fixture
 def server(serve):
     served = serve({ARCHIVE: archive(), "val.csv": COMMENTS})
-    served.downloads = Downloads(
-        talkdown=Address(url=f"{served.url}/{ARCHIVE}", sha256="0" * 64),
-        ucc=Address(url=f"{served.url}/val.csv", sha256=hashlib.sha256(COMMENTS).hexdigest()),
-    )
+
+    def pinned(name, sha256):
+        return {name: PinnedFile(url=f"{served.url}/{name}", sha256=sha256)}
+
+    served.pins = {
+        "talkdown": pinned(ARCHIVE, "0" * 64),
+        "ucc": pinned("val.csv", hashlib.sha256(COMMENTS).hexdigest()),
+    }
     return served
 
 
 def test_the_official_layout_is_downloaded_and_read_without_user_names(server, tmp_path, capsys):
     server.script = ["cut"]
-    gather(server.downloads, tmp_path / "raw")
-    assert {path.name for path in (tmp_path / "raw").iterdir()} == {*FILES, "val.csv"}
-    corpus = read_talkdown(tmp_path / "raw")
+    for name, pins in server.pins.items():
+        gather(pins, tmp_path / name, name)
+    assert {path.name for path in (tmp_path / "talkdown").iterdir()} == set(FILES)
+    corpus = read_talkdown(tmp_path / "talkdown")
     assert len(corpus) == 18
     assert corpus["id"].is_unique
     assert not is_partial(corpus)
     assert "heron" not in corpus.to_csv()
-    assert corpus["post"][0] == "Sweetie, the grown-ups are talking."
     assert corpus["pcl"][:3].tolist() == [1, 0, 0]
     assert corpus["group"].nunique() == 2
 
@@ -42,7 +54,7 @@ def test_the_official_layout_is_downloaded_and_read_without_user_names(server, t
     assert f"warning: {ARCHIVE} has sha256" in warnings
     assert "warning: balanced_train.jsonl has 3 rows, not about 5208" in warnings
     assert "val.csv has sha256" not in warnings
-    comments = read_ucc(tmp_path / "raw")[["text", "pcl", "split"]]
+    comments = read_ucc(tmp_path / "ucc")[["text", "pcl", "split"]]
     assert comments.values.tolist() == [
         ["Bless you, you tried.", 1, "dev"],
         ["Fair point.", 0, "dev"],
@@ -50,20 +62,36 @@ def test_the_official_layout_is_downloaded_and_read_without_user_names(server, t
 
 
 @pytest.mark.parametrize(
-    ("script", "accepted", "message"),
+    ("quoted", "text"), [(True, "Sweetie,"), (False, "Sweetie, the grown-ups are talking.")]
+)
+def test_the_quoted_span_is_read_where_a_copy_has_it(server, tmp_path, monkeypatch, quoted, text):
+    own = put(tmp_path / "own", {f"talkdown/{name}": json_lines(quoted=quoted) for name in NEEDED})
+    monkeypatch.setenv("PCL_CORPORA", str(own))
+    gather(server.pins["talkdown"], tmp_path / "raw", "talkdown")
+    posts = read_talkdown(tmp_path / "raw")
+    assert balanced_posts(posts)["text"][0] == text
+    assert set(posts["quoted"]) == {quoted}
+    assert is_partial(posts)
+    assert server.requests == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "accepted", "message"),
     [
-        ([], "", "terms were not accepted"),
-        (["404"] * 3, "1", "Cannot download talkdown.tar.gz"),
-        (["wrong"], "1", "talkdown.tar.gz is damaged"),
-        (["right", *["wrong"] * 3], "1", "Cannot download val.csv"),
+        ("talkdown", [], "", "terms were not accepted"),
+        ("talkdown", ["404"] * 3, "1", "Cannot download talkdown.tar.gz"),
+        ("talkdown", ["wrong"], "1", "talkdown.tar.gz is damaged"),
+        ("ucc", ["wrong"] * 3, "1", "Cannot download val.csv"),
     ],
 )
-def test_a_failed_download_leaves_nothing(server, tmp_path, monkeypatch, script, accepted, message):
+def test_a_failed_download_leaves_nothing(
+    server, tmp_path, monkeypatch, name, script, accepted, message
+):
     server.script = list(script)
     monkeypatch.setenv("PCL_ACCEPT_TERMS", accepted)
     monkeypatch.setattr("sys.stdin", io.StringIO())
     with pytest.raises(PclError, match=message):
-        gather(server.downloads, tmp_path / "raw")
+        gather(server.pins[name], tmp_path / "raw", name)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -5,109 +5,98 @@ import json
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
-from support.project import Project
-from support.talkdown import archive, json_lines, put
+from support.studies import committed_rows_stay, other_corpora, params_of, rows_in, study_project
+from support.talkdown import put
 
 from pcl_detect import Detector
-from pcl_detect.corpora.talkdown import FILES, NEEDED
-from pcl_detect.studies.domains.sources import ARCHIVE
+from pcl_detect.corpora.ucc import read_ucc
+from pcl_detect.errors import PclError
+from studies.domains.__main__ import cell, general
 
 pytestmark = pytest.mark.study
 
-
-def release(corpus):
-    """Only the replies to condescending posts hold the accusation."""
-    replies = ["Thanks for explaining.", "Thanks for explaining so condescendingly."]
-    files = {}
-    for number, name in enumerate(FILES):
-        negatives = 20 if name.startswith("balanced") else 210
-        rows = pd.concat(
-            corpus[corpus["pcl"] == label].sample(count, replace=True, random_state=number)
-            for label, count in ((1, 20), (0, negatives))
-        )
-        files[name] = json_lines(
-            (f"{text} ({number}-{place})", replies[label], bool(label))
-            for place, (text, label) in enumerate(zip(rows["text"], rows["pcl"], strict=True))
-        )
-    return files
+TRANSFORMERS = "studies/domains/transformers.yaml"
 
 
-def test_the_study_follows_a_users_copy_from_partial_to_whole(tmp_path, corpus, encoders, serve):
-    project = Project.create(tmp_path / "project").with_studies()
-    project.set(
-        {
-            "model.bert.encoder": {
-                "name": str(encoders["bert"]),
-                "revision": None,
-                "frozen_layers": 1,
-                "max_tokens": 32,
-            }
-        }
-    )
-    quick = {"recipes.cpu.epochs": 1, "recipes.full.epochs": 1, "general.training.epochs": 1}
-    transformers = "studies/domains/transformers.yaml"
-    # In float32, the study's scores are exactly those of the saved detector.
-    project.set(
-        quick | {"models": ["bert"], "general.model": "bert", "bfloat16": False}, transformers
-    )
-    server, files = serve({}), release(corpus)
-    changes = {"folds": 2, "shots": [16, 64], "views.max_tokens": 32}
-    changes |= {"classical.gradient_boosting.values": [3], "download.talkdown.url": server.url}
-    project.set(changes | {"download.ucc.url": server.url}, "studies/domains/params.yaml")
-    written = corpus.loc[corpus["text"] != "", ["text", "pcl"]]
-    comments = written.to_csv(index=False, header=["comment", "condescending"])
-    own = put(tmp_path / "own", {"ucc/val.csv": comments.encode()})
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, corpus, encoders):
+    """After the whole study, on a partial copy of TalkDown."""
+    project = study_project(tmp_path_factory.mktemp("domains") / "project", encoders["bert"])
+    quick = {"recipes.cpu.epochs": 1, "recipes.full.epochs": 1}
+    project.set(quick | {"models": ["bert"], "bfloat16": False}, TRANSFORMERS)
+    tree = {"kind": "decision_tree", "max_depth": 3, "min_leaf_rows": 1}
+    searches = {"tree": {"recipe": tree, "key": "max_depth", "values": [1, 3]}}
+    changes = {"folds": 2, "ratios": [2], "shots": [16], "views.max_tokens": 32}
+    project.set(changes | {"classical": searches}, "studies/domains/params.yaml")
+    own = put(project.root / "data/own", other_corpora(corpus, whole=False))
+    project.run("dvc", "repro", "studies/domains/dvc.yaml", env={"PCL_CORPORA": str(own)})
+    return project
 
-    def results():
-        project.run("dvc", "repro", "studies/domains/dvc.yaml", env={"PCL_CORPORA": str(own)})
-        folder = project.root / "metrics/studies"
-        cells = (
-            pd.read_csv(folder / "domains.csv")
-            .set_index(["model", "train", "test", "ratio"])
-            .sort_index()
-        )
-        assert cells.index.is_unique
-        assert cells["hash"].is_unique
-        lacking = pd.read_csv(folder / "domains/unavailable.csv").query("train == test")
-        page = (project.root / "docs/domain-study.md").read_text("utf-8")
-        return cells, set(zip(lacking["train"], lacking["ratio"], strict=True)), page
 
-    put(own, {f"talkdown/{name}": files[name] for name in NEEDED})
-    cells, lacking, page = results()
-    assert lacking == {("news", 10), *((v, r) for v in ("post", "post_reply") for r in (2, 10))}
-    assert "partial copy" in page
-    assert "not Don't Patronize Me!" in page
+@pytest.fixture
+def study(finished, tmp_path, monkeypatch):
+    project = finished.copy(tmp_path / "project")
+    monkeypatch.chdir(project.root)
+    monkeypatch.setenv("PCL_CORPORA", str(project.root / "data/own"))
+    return project
+
+
+def cells_in(project):
+    return rows_in(project, "domains").set_index(["model", "train", "test", "ratio"]).sort_index()
+
+
+def test_a_partial_copy_gives_every_cell_that_it_can(finished):
+    assert committed_rows_stay(finished)
+    cells = cells_in(finished)
+    assert cells.index.is_unique
     assert cells["published"].isna().all()
-    assert cells.loc[("baseline_condesc", "post_reply", "post_reply", 1), "f1"] == 1
-    assert cells.loc[("baseline_always_pcl", "news", "post", 1), "f1"] == 0.6667
-    tree = cells.loc["decision_tree", "f1"]
-    assert (
-        tree["post_reply", "post_reply", 1] == 1 > tree["post_reply_masked", "post_reply_masked", 1]
-    )
-    assert len(json.loads((project.root / "data/studies/domains/examples.json").read_text())) == 4
-    assert cells.loc[("bert", "post_reply", "news", 1), "chosen"] == "recipe=cpu"
+    assert set(rows_in(finished, "domains/unavailable")["train"]) == {"post", "post_reply"}
+    assert len(rows_in(finished, "domains/few_shot")) == 6
+    f1 = cells["f1"]
+    assert f1["baseline_condesc", "post_reply", "post_reply", 1] == 1
+    assert f1["baseline_always_pcl", "news", "post", 1] == 0.6667
+    assert f1["tree", "post_reply", "post_reply", 1] == 1
+    assert f1["tree", "post_reply_masked", "post_reply_masked", 1] < 1
+    marks = cells.loc[("bert", "post_reply", "news", 1), ["chosen", "arithmetic", "talkdown"]]
+    assert marks.tolist() == ["recipe=cpu", "cpu float32", "partial"]
+    # One for each view, and the general detector's posts and comments, which are not cut.
+    assert len(list(finished.root.glob("data/store/trunks/*/"))) == 6
 
-    general = project.root / "data/models/general"
-    assert "TalkDown" in (general / "README.md").read_text("utf-8")
-    detector = Detector.load(general)
-    for view in ("news", "post", "ucc"):
-        rows = pd.read_parquet(project.root / f"data/studies/domains/views/{view}.parquet")
-        rows = rows if view == "ucc" else rows[rows["split"] == "dev"]
-        predicted, cell = (
-            detector.predict(rows["text"]),
-            cells.loc["general", "news+post", view, 10],
-        )
-        area = roc_auc_score(rows["pcl"], predicted["pcl_score"])
-        assert area == pytest.approx(cell["roc_auc"], abs=0.01)
-        f1 = f1_score(rows["pcl"], predicted["pcl"].astype(int))
-        assert f1 == pytest.approx(cell["f1_tuned"], abs=0.001)
+    page = (finished.root / "docs/domain-study.md").read_text("utf-8")
+    for words in ("partial copy", "lacks `quotedpost`", "not Don't Patronize Me!"):
+        assert words in page
+    assert len(json.loads((finished.root / "data/studies/domains/examples.json").read_text())) == 4
+    assert "data/" not in finished.run("git", "status", "--short", "-uall", "data/studies")
 
-    put(own, {f"talkdown/{ARCHIVE}": archive(files)})
-    project.set({"recipe": "full"}, transformers)
-    cells, lacking, page = results()
-    assert lacking == {("news", 10)}
-    assert "partial copy" not in page
-    reached = cells.loc[("svm", "post_reply", "post_reply", 10), ["train_ratio", "test_ratio"]]
-    assert reached.tolist() == [10, 10]
-    assert cells.loc[("bert", "post_reply", "post_reply", 10), "chosen"] == "recipe=full"
-    assert server.requests == 0
+
+def test_the_general_rows_describe_the_saved_detector(finished):
+    row = rows_in(finished, "domains").query("model == 'general' and test == 'ucc'").iloc[0]
+    assert row["ratio"] == row["train_ratio"] == pytest.approx(1.9, abs=0.5)
+    comments, folder = read_ucc(finished.root / "data/own/ucc"), finished.root / "data/models"
+    predicted = Detector.load(folder / "general").predict(comments["text"])
+    area = roc_auc_score(comments["pcl"], predicted["pcl_score"])
+    assert area == pytest.approx(row["roc_auc"], abs=0.01)
+    f1 = f1_score(comments["pcl"], predicted["pcl"].astype(int))
+    assert f1 == pytest.approx(row["f1_tuned"], abs=0.001)
+    assert row["arithmetic"] in (folder / "general/README.md").read_text("utf-8")
+    # The main pipeline's `models` need no other corpus.
+    assert [path.name for path in (finished.root / "data/corpora").iterdir()] == ["unused"]
+
+
+def test_a_users_file_in_the_general_detector_is_not_deleted(study):
+    (study.root / "dvc.yaml").write_text("stages: {train: {outs: ['data/models/${item}']}}")
+    (notes := study.root / "data/models/general/notes.txt").write_text("Mine")
+    with pytest.raises(PclError, match=r"notes\.txt"):
+        general(params_of(study))
+    assert notes.read_text() == "Mine"
+
+
+def test_one_cell_follows_the_users_copy_and_leaves_the_others(study, finished, corpus):
+    put(study.root / "data/own", other_corpora(corpus, whole=True))
+    study.set({"recipe": "full"}, TRANSFORMERS)
+    cell(params_of(study), "bert", "post_reply-ratio=2")
+    cells, new = cells_in(study), ("bert", "post_reply", "post_reply", 2)
+    shown = ["chosen", "train_ratio", "test_ratio", "talkdown", "quoted"]
+    assert cells.loc[new, shown].tolist() == ["recipe=full", 2, 2, "whole", True]
+    pd.testing.assert_frame_equal(cells.drop(new), cells_in(finished))
+    assert rows_in(study, "domains/unavailable")["train"].tolist() == ["post"]

@@ -1,4 +1,4 @@
-"""The SemEval study's plan, scores, tests and page, with no training."""
+"""The SemEval study's plan, scores and tests, with no training."""
 
 from dataclasses import replace
 
@@ -6,165 +6,125 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
-from support.project import ROOT
+from support.project import ROOT, Project
 
-from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.errors import PclError
+from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.labels import CATEGORIES
-from pcl_detect.params import Validation, load_params, load_section
-from pcl_detect.studies.forms import Forms
-from pcl_detect.studies.page import render_page
-from pcl_detect.studies.remembered import remembered
-from pcl_detect.studies.semeval.checks import check_study, shareable_trunks
-from pcl_detect.studies.semeval.comparisons import compare_cells
-from pcl_detect.studies.semeval.findings import Findings
-from pcl_detect.studies.semeval.plan import cells_of, runs_of, transformer_of
-from pcl_detect.studies.semeval.scores import COMPARED, score_cell
-from pcl_detect.studies.semeval.settings import Study
-from pcl_detect.studies.semeval.tables import CELL, MEAN, read_cells, with_published
-from pcl_detect.studies.semeval.training import Trial
+from pcl_detect.models.calibration import calibrate
+from pcl_detect.params import load_params, load_section
+from studies.scores import figures_of
+from studies.semeval.__main__ import check
+from studies.semeval.cells import COMPARED, published
+from studies.semeval.comparisons import MEAN, compare_cells
+from studies.semeval.plan import Study, cells_of, experiment_of, recipe_of
 
 PARAMS = load_params(ROOT / "params.yaml")
 STUDY = load_section(ROOT / "studies/semeval/params.yaml", Study)
-FORMS = load_section(ROOT / "studies/features/params.yaml", Forms)
-PUBLISHED = read_cells(ROOT / "studies/semeval/published.csv")
-CELLS = [cell for run in runs_of(STUDY) for cell in cells_of(STUDY, *run)]
-PLANNED = pd.DataFrame(map(vars, CELLS))
+CELLS = {cell.name: cell for cell in cells_of(STUDY)}
+PLANNED = pd.DataFrame(map(vars, CELLS.values()))
 
 
-@pytest.fixture
-def trial(corpus, tmp_path):
-    write_corpus(corpus, tmp_path / "corpus.parquet")
-    cell = next(cell for cell in CELLS if cell.task == "categories" and cell.weighting == "ens")
-    return Trial(cell, STUDY, PARAMS, tmp_path / "corpus.parquet")
+@pytest.fixture(autouse=True)
+def _in_the_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
 
 
-def test_the_grid_is_the_40_cells_that_the_paper_printed():
-    grid = PLANNED[(PLANNED["recipe"] == "cpu") & PLANNED["varies"].isna()]
-    assert len(grid) == len(grid.merge(PUBLISHED, on=CELL)) == len(PUBLISHED) == 40
+def test_the_plan_has_the_40_printed_cells_and_berts_full_fine_tuning():
+    assert len(CELLS) == len(cells_of(STUDY))
     assert PLANNED["varies"].value_counts().to_dict() == {"seed": 8, "beta": 7}
+    grid = [cell for cell in CELLS.values() if cell.recipe == "cpu" and not cell.varies]
+    assert len(grid) == sum(published(cell, "dpm") > 0 for cell in grid) == 40
+    assert published(CELLS["paper-bert-pcl-ens"], "dpm") == 0.594
+    assert published(CELLS["paper-bert-pcl-ens"], "sample") is None
+    assert published(CELLS["cpu-roberta-pcl-ens-beta=0.9"], "dpm") is None
 
 
-def test_the_paper_recipe_trains_every_layer_on_hard_labels():
-    (cell,) = (cell for cell in CELLS if cell.recipe == "paper")
-    recipe = transformer_of(cell, STUDY, PARAMS)
-    assert (recipe.encoder.frozen_layers, recipe.trained_layers) == (0, None)
-    assert recipe.learning_rate == recipe.head_learning_rate == 2e-5
-    assert not recipe.soft_targets
+def test_params_that_name_trunks_plan_the_same_cells(tmp_path):
+    (tmp_path / "params.yaml").write_bytes((ROOT / "studies/semeval/params.yaml").read_bytes())
+    trunks = {model: f"{model}_with_keyword" for model in STUDY.recipes.cpu.models}
+    Project(tmp_path).set({"recipes.cpu.models": trunks})
+    assert cells_of(load_section(tmp_path / "params.yaml", Study)) == cells_of(STUDY)
 
 
-def test_only_the_cpu_category_cells_take_their_own_epochs():
-    epochs = {(c.recipe, c.task, transformer_of(c, STUDY, PARAMS).epochs) for c in CELLS}
+def test_each_recipe_trains_what_it_says():
+    paper = recipe_of(CELLS["paper-bert-pcl-ens"], STUDY, PARAMS)
+    assert (paper.encoder.frozen_layers, paper.trained_layers) == (0, None)
+    assert paper.learning_rate == paper.head_learning_rate == 2e-5
+    assert not paper.soft_targets
+    epochs = {(c.recipe, c.task, recipe_of(c, STUDY, PARAMS).epochs) for c in CELLS.values()}
     assert epochs == {("cpu", "pcl", 2), ("cpu", "categories", 4), ("paper", "pcl", 2)}
+    shared = recipe_of(CELLS["cpu-roberta-pcl-ens"], STUDY, PARAMS).encoder
+    assert shared == PARAMS.model["roberta"].encoder
 
 
-def test_published_figures_reach_only_the_cells_that_they_describe():
-    joined = with_published(PLANNED.assign(corpus="dpm", hash=""), PUBLISHED)
-    assert joined["published"].isna().tolist() == (PLANNED["varies"] == "beta").tolist()
-    assert joined.query("recipe == 'paper'")["published"].item() == 0.539
+def test_a_cell_is_keyed_by_its_own_settings_and_not_by_the_main_experiment(corpus):
+    def key(cell, params=PARAMS):
+        return experiment_of(cell, STUDY, params, corpus).key("cpu float32")
 
-
-def test_a_cell_is_remembered_by_all_that_it_is_trained_from(trial, corpus, tmp_path):
-    write_corpus(corpus[1:], tmp_path / "other.parquet")
+    cell = CELLS["cpu-roberta-categories-ens"]
     changes = [
-        *({"weighting": "ins"}, {"beta": 0.5}, {"seed": 9}, {"task": "pcl"}),
+        *({}, {"weighting": "ins"}, {"beta": 0.5}, {"seed": 9}, {"task": "pcl"}),
         *({"keyword": False}, {"model": "bert"}, {"recipe": "paper"}),
     ]
-    others = [replace(trial, cell=replace(trial.cell, **change)) for change in changes]
-    split = PARAMS.model_copy(update={"validation": Validation(share=0.2, seed=0)})
-    others += [replace(trial, params=split), replace(trial, corpus_file=tmp_path / "other.parquet")]
-    assert len({each.key for each in [trial, *others]}) == len(others) + 1
-    unrelated = PARAMS.model_copy(update={"weighting": "ins", "seed": 9, "device": "cpu"})
-    assert replace(trial, params=unrelated).key == trial.key
+    assert len({key(replace(cell, **change)) for change in changes}) == len(changes)
+    assert key(cell, PARAMS.model_copy(update={"weighting": "ins", "seed": 9})) == key(cell)
 
 
-def test_a_cell_that_was_cut_short_finds_its_checkpoints_again(tmp_path):
-    def cut_short(checkpoints):
-        (checkpoints / "step").write_text("7")
-        raise KeyboardInterrupt
+def test_a_row_agrees_with_scikit_learn(parts):
+    labels, gold = list(CATEGORIES), parts.dev[list(CATEGORIES)].to_numpy()
+    logits = np.random.default_rng(0).normal(2.0 * gold - 1)
 
-    with pytest.raises(KeyboardInterrupt):
-        remembered(tmp_path, "key", cut_short)
-    remembered(tmp_path, "key", lambda folder: {"dev": np.loadtxt(folder / "step", ndmin=1)})
-    assert remembered(tmp_path, "key", cut_short)["dev"].tolist() == [7]
-    assert [path.name for path in tmp_path.iterdir()] == ["key.safetensors"]
+    def row(shift):
+        test = Scorecard(parts.dev, logits, calibrate(logits + shift, parts.dev, labels))
+        return figures_of(test, labels, COMPARED, ["precision", "recall"])[0]
 
-
-def test_a_row_agrees_with_scikit_learn(trial):
-    random, labels = np.random.default_rng(0), list(CATEGORIES)
-    logits = {
-        part: random.normal(2 * rows[labels].to_numpy(float) - 1)
-        for part, rows in vars(trial.parts).items()
-    }
-    row, draws = score_cell(trial, logits)
-    dev = trial.parts.dev
-    gold, flagged, is_pcl = dev[labels].to_numpy(), logits["dev"] > 0, dev["pcl"].to_numpy(bool)
     expected = {
-        "f1": metrics.f1_score(gold, flagged, average="macro"),
-        "precision": metrics.precision_score(gold, flagged, average="macro"),
-        "recall": metrics.recall_score(gold, flagged, average="macro"),
-        "average_precision": metrics.average_precision_score(gold, logits["dev"]),
-        "f1_pcl_only": metrics.f1_score(gold[is_pcl], flagged[is_pcl], average="macro"),
-        **dict(zip(labels, metrics.f1_score(gold, flagged, average=None), strict=True)),
+        "f1": metrics.f1_score(gold, logits > 0, average="macro"),
+        "precision": metrics.precision_score(gold, logits > 0, average="macro"),
+        "recall": metrics.recall_score(gold, logits > 0, average="macro"),
+        "average_precision": metrics.average_precision_score(gold, logits),
     }
-    assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-4)
-    assert row["f1_low"] < row["f1"] < row["f1_high"]
-    assert set(draws["hash"]) == {row["hash"]}
-
-    # Thresholds come from validation, so only the tuned figure follows it.
-    shifted, _ = score_cell(trial, logits | {"validation": logits["validation"] + 3})
-    assert shifted["f1"] == row["f1"]
-    assert shifted["f1_tuned"] < row["f1_tuned"]
+    plain, shifted = row(0), row(3)
+    assert {name: plain[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+    assert plain["f1_low"] < plain["f1"] < plain["f1_high"]
+    assert shifted["f1"] == plain["f1"]
+    assert shifted["f1_tuned"] < plain["f1_tuned"]
 
 
-def test_comparisons_are_paired_and_averaged_over_the_models():
-    cells = with_published(PLANNED.assign(corpus="dpm", hash=PLANNED.index.map(str)), PUBLISHED)
+def test_comparisons_are_paired_and_need_the_draws_of_every_cell():
+    figures = [published(cell, "dpm") for cell in CELLS.values()]
+    cells = PLANNED.assign(hash=list(CELLS), published=figures).query("varies.isna()")
     score = 0.5 + 0.01 * (cells["weighting"] == "ens") * np.where(cells["model"] == "bert", 5, 1)
-    cells[list(COMPARED)] = np.repeat(score.to_numpy()[:, None], len(COMPARED), axis=1)
+    cells = cells.assign(**dict.fromkeys(COMPARED, score))
     # Far wider than the gaps, but shared by all cells, as the luck of a resample is.
     luck = np.random.default_rng(0).normal(0, 0.1, 200)
-    draws = pd.concat(
-        pd.DataFrame({"hash": key, **dict.fromkeys(COMPARED, value + luck)})
+    draws = {
+        key: dict.fromkeys(COMPARED, value + luck)
         for key, value in zip(cells["hash"], score, strict=True)
-    )
-    tests = compare_cells(cells, draws).query("task == 'pcl' and measure == 'f1'")
-    tests = tests.set_index(["model", "new", "old"])
-    shown = ["change", "verdict", "published_change"]
-    assert tests.loc[("bert", "ens", "none"), shown].tolist() == [0.05, "better", 0.091]
-    assert tests.loc[(MEAN, "ens", "none"), shown].tolist() == [0.02, "better", 0.0648]
-    assert tests.loc[(MEAN, "isns", "ins"), "verdict"] == "within noise"
-    assert tests.loc[("bert", "keyword", "no keyword"), "published_change"] == 0.038
+    }
+
+    def tested():
+        tests = compare_cells(cells, draws).query("task == 'pcl' and measure == 'f1'")
+        return tests.set_index(["model", "new", "old"])[["change", "verdict", "published_change"]]
+
+    tests = tested()
+    assert tests.loc["bert", "ens", "none"].tolist() == [0.05, "better", 0.091]
+    assert tests.loc[MEAN, "ens", "none"].tolist() == [0.02, "better", 0.0648]
+    assert tests.loc[MEAN, "isns", "ins"]["verdict"] == "within noise"
+    assert tests.loc["bert", "keyword", "no keyword"]["published_change"] == 0.038
+    del draws["cpu-bert-pcl-ens-no_keyword"]
+    lost = {model: tuple(pair) for model, *pair in tests.index.difference(tested().index)}
+    assert lost == dict.fromkeys(["bert", MEAN], ("keyword", "no keyword"))
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"models": ["svm"]}, "no stage encodes roberta with the keyword as 'roberta'"),
         ({"corpus": PARAMS.corpus.model_copy(update={"source": "table"})}, "dpm or sample"),
-        ({"model": PARAMS.model | {"bert": PARAMS.model["svm"]}}, "'bert' is not a transformer"),
-        (
-            {
-                "model": PARAMS.model
-                | {"roberta": FORMS.forms["roberta_without_keyword"].recipe(PARAMS)}
-            },
-            "no stage encodes roberta with the keyword",
-        ),
+        ({"model": {"roberta": PARAMS.model["svm"]}}, "'roberta' is not a transformer"),
     ],
 )
 def test_main_params_that_do_not_fit_the_study_are_named(change, message):
     with pytest.raises(PclError, match=message):
-        check_study(STUDY, PARAMS.model_copy(update=change), FORMS)
-
-
-def test_a_trunk_that_the_main_pipeline_also_has_is_pointed_out():
-    assert list(shareable_trunks(STUDY, PARAMS)) == []
-    (advice,) = shareable_trunks(STUDY, PARAMS.model_copy(update={"models": ["roberta", "bert"]}))
-    assert "recipes.cpu.models.bert to bert" in advice
-
-
-def test_the_committed_page_shows_the_committed_results():
-    found = Findings.load(ROOT / "metrics/studies/semeval.csv", ROOT / "metrics/studies/semeval")
-    template = ROOT / "studies/semeval/page.md.jinja"
-    page = render_page(template, found=found, study=STUDY, categories=CATEGORIES)
-    assert page == (ROOT / "docs/semeval-study.md").read_text("utf-8")
-    assert set(found.cells["corpus"]) == {"dpm"}
+        check(PARAMS.model_copy(update=change))

@@ -1,1 +1,1 @@
-"""The stages of the domain study."""
+"""Ortíz Flores (2022), "In-Domain and Cross-Domain Classification of PCL"."""

@@ -21,19 +21,3 @@ recipes:
     warmup: 0.1
     schedule: linear
     weight_decay: 0.01
-
-general:
-  model: roberta
-  weighting: none
-  beta:
-    pcl: 0.9997
-    categories: 0.99
-  training:
-    trained_layers: 1
-    epochs: 3
-    batch_size: 16
-    learning_rate: 0.0002
-    head_learning_rate: 0.001
-    warmup: 0.1
-    schedule: linear
-    weight_decay: 0.01

@@ -1,1 +1,1 @@
-"""Token ids and trunks of Don't Patronize Me! that only the studies need."""
+"""Token ids and trunks of the news, made ahead of the studies that would ask for them."""

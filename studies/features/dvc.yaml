@@ -1,37 +1,17 @@
-# The main pipeline's pairs and encode stages, for other input forms. A study runs those it needs.
+# Optional: fills data/store with the news's token ids and trunks before a study asks for them.
 stages:
   pairs:
     foreach: ${forms}
     do:
-      wdir: ../..
-      cmd: python -m studies.features.form pairs ${key}
-      deps:
-        - data/corpus.parquet
-        - stages/pairs.py
-        - studies/features/form.py
-        - src/pcl_detect/features/hub.py
-        - src/pcl_detect/features/pairs.py
-        - src/pcl_detect/features/tokens.py
-        - src/pcl_detect/studies/forms.py
-      params:
-        - model.${item.model}.encoder
-        - studies/features/params.yaml:
-            - forms.${key}
-      outs:
-        - data/pairs/${key}
+      <<: &stage
+        wdir: ../..
+        always_changed: true
+        deps:
+          - data/corpus.parquet
+      cmd: python -m studies.features form ${item.model} ${item.keyword} pairs
 
   encode:
     foreach: ${forms}
     do:
-      wdir: ../..
-      cmd: python -m studies.features.form encode ${key}
-      deps:
-        - data/pairs/${key}
-        - stages/encode.py
-        - src/pcl_detect/features/layers.py
-        - src/pcl_detect/features/tokens.py
-        - src/pcl_detect/features/trunk.py
-      params:
-        - model.${item.model}.encoder
-      outs:
-        - data/trunks/${key}
+      <<: *stage
+      cmd: python -m studies.features form ${item.model} ${item.keyword} trunk

@@ -1,5 +1,5 @@
 # An input form is an encoder of the main params.yaml, read with or without the keyword.
-# RoBERTa with the keyword is not here, because the main pipeline owns that trunk.
+# RoBERTa with the keyword is not here, because the main pipeline encodes it.
 forms:
   albert_with_keyword: {model: albert, keyword: true}
   albert_without_keyword: {model: albert, keyword: false}

@@ -2,13 +2,7 @@
 # params.yaml's.
 recipes:
   cpu:
-    # Each model, with the trunk of its (keyword, paragraph) pairs: one of the main pipeline's
-    # `models`, or a form in studies/features/params.yaml.
-    models:
-      roberta: roberta
-      distilbert: distilbert_with_keyword
-      bert: bert_with_keyword
-      albert: albert_with_keyword
+    models: {roberta, distilbert, bert, albert}
     only: {task: null, weighting: null, keyword: null}
     training:
       trained_layers: 1
@@ -23,7 +17,7 @@ recipes:
     # ens cell the best average precision on validation.
     category_epochs: 4
   paper:
-    models: [distilbert]
+    models: [distilbert, bert]
     only: {task: pcl, weighting: ens, keyword: true}
     max_tokens: 256
     training:

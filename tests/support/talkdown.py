@@ -13,10 +13,12 @@ EXCHANGES = [
 ]
 
 
-def json_lines(exchanges=EXCHANGES):
+def json_lines(exchanges=EXCHANGES, quoted=True):
+    """The quoted span is a post's first nine characters. Partial copies lack it."""
     rows = (
         {
-            **{"quotedpost": post[:9], "quotedreply": reply[:9], "label": label},
+            **({"quotedpost": post[:9], "quotedreply": reply[:9]} if quoted else {}),
+            "label": label,
             **{"post": post, "reply": reply, "post_user": "heron_41", "reply_user": "heron_42"},
             **{"start_offset": 0, "end_offset": 9, "reddit_post_id": "a", "reddit_reply_id": "b"},
         }

@@ -1,1 +1,0 @@
-"""The long studies: grids of cells that are trained, scored and compared."""

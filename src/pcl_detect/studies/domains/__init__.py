@@ -1,1 +1,0 @@
-"""Ortíz Flores (2022): class ratios, and detection across news and Reddit."""
