@@ -33,7 +33,7 @@ repro: $(INSTALLED)
 	@"$(BIN)/python" scripts/show_scores.py .
 
 bench: $(INSTALLED)
-	"$(BIN)/dvc" repro prepare
+	"$(BIN)/dvc" repro
 	"$(BIN)/python" -m benchmarks $(BENCH)
 
 lint: $(INSTALLED)

@@ -137,6 +137,21 @@ model:
       frozen_layers: 5
     epochs: 20
 
+  # One layer on RoBERTa-large.
+  large_top:
+    <<: *top
+    encoder:
+      name: FacebookAI/roberta-large
+      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
+      frozen_layers: 18
+      keyword: false
+      max_tokens: 256
+      bfloat16: true
+    negative_share: 0.15
+    epochs: 6
+    learning_rate: 0.0001
+    head_learning_rate: 0.0005
+
   # For news, posts and comments alike.
   general:
     <<: *top
@@ -168,7 +183,7 @@ model:
     negative_share: 0.2
     learning_rate: 0.00006
     layer_decay: 0.95
-  deep_large: &large
+  deep_large:
     <<: *deep
     encoder:
       <<: *mpnet
@@ -194,6 +209,21 @@ model:
     members: [deep_mpnet, deep_large]
     category_members: []
     categories_given_pcl: false
+
+  # A small encoder that also learns from the committed logits of `best`.
+  fast:
+    <<: *deep
+    encoder:
+      <<: *mpnet
+      name: sentence-transformers/all-MiniLM-L6-v2
+      revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+      frozen_layers: 0
+    folds: []
+    teacher: best
+    negative_share: 0.4
+    epochs: 4
+    learning_rate: 0.00008
+    layer_decay: 1
 
 # sha256 checks a download. rows_sha256 checks your own copy, whatever its disclaimer or line ends.
 download:

@@ -9,9 +9,18 @@ import torch
 import transformers
 from jinja2 import StrictUndefined, Template
 
-from benchmarks import growth, prediction, serving, training, trunk, typed_text
+from benchmarks import (
+    detectors,
+    experiment,
+    growth,
+    prediction,
+    serving,
+    training,
+    trunk,
+    typed_text,
+)
 from benchmarks.common import Results
-from pcl_detect.devices import pick_device, use_available_cores
+from pcl_detect.devices import pick_device
 from pcl_detect.errors import PclError, exit_on_error
 from pcl_detect.files import read_json, write_json
 
@@ -25,15 +34,19 @@ USUAL = {
     "sweep": trunk.measure_sweep,
     "prediction": prediction.measure_speed,
     "serving": serving.measure,
+    "crowding": prediction.measure_crowding,
+    "experiment": experiment.measure,
 }
 ON_REQUEST = {
+    "detectors": detectors.measure,
+    "rounding": detectors.measure_rounding,
     "growth": growth.measure,
     "streaming": prediction.measure_streaming,
     "typed_text": typed_text.measure,
 }
 METHOD = (
-    "Rows are drawn at random from the corpus. The two sides of a ratio get the same rows and take "
-    "turns in one process, step by step or round by round, so that a busy machine slows both alike."
+    "Rows are drawn at random from the corpus. The sides of a ratio get the same rows and take "
+    "turns in one process."
 )
 
 
@@ -53,7 +66,6 @@ def main(names: list[str]) -> None:
     benchmarks = USUAL | ON_REQUEST
     if unknown := set(names) - set(benchmarks):
         raise PclError(f"{min(unknown)!r} is not one of {', '.join(benchmarks)}.")
-    use_available_cores()
     results: Results = read_json(RESULTS)
     for name in names:
         print(f"Measuring {name}")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,12 +13,13 @@ import numpy as np
 import pandas as pd
 import torch
 
+from pcl_detect.export.folder import export_detector
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.labels import PCL
 from pcl_detect.models.job import Job
 from pcl_detect.params import Transformer, load_params
-from stages.common import CORPUS, PARAMS
+from stages.common import CORPUS, MODELS, PARAMS
 
 Results = dict[str, Any]
 
@@ -40,6 +42,21 @@ def pairs_of(rows: pd.DataFrame, recipe: Transformer) -> Pairs:
     tokenizer = load_tokenizer(recipe.encoder.name, recipe.encoder.revision)
     texts, keywords = rows["text"].tolist(), rows["context"].tolist()
     return tokenize_pairs(tokenizer, texts, keywords, recipe.encoder.max_tokens)
+
+
+def detector_folder(name: str) -> Path:
+    """Trains the entry if its detector is missing."""
+    if not (MODELS / name).exists():
+        for stage in ("fit", "train"):
+            subprocess.run([sys.executable, "-m", f"stages.{stage}", name], check=True)
+    return MODELS / name
+
+
+@contextmanager
+def exported(name: str, *, int8: bool = True) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        export_detector(detector_folder(name), folder := Path(scratch, name), int8=int8)
+        yield folder
 
 
 def binary_job(rows: pd.DataFrame) -> Job:

@@ -1,4 +1,4 @@
-"""The encode and train stages on the corpus and on ten copies of it."""
+"""The encode and fit stages on the corpus and on ten copies of it."""
 
 import sys
 import tempfile
@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from benchmarks.common import Results, measure_process, recipe_named
 from pcl_detect.commands.init import init
 from pcl_detect.corpora.schema import write_corpus
-from stages.common import CORPUS, PARAMS, TRUNKS
+from stages.common import CORPUS, PARAMS, STORE
 
 
 def measure() -> Results:
@@ -32,6 +32,6 @@ def _run(copies: int) -> Results:
 
         stage("split")
         stage("pairs", "minilm")
-        results = {name: stage(name, "minilm") for name in ("encode", "train")}
-        stored = sum(path.stat().st_size for path in (project / TRUNKS / "minilm").iterdir())
+        results = {"encode": stage("encode", "minilm"), "train": stage("fit", "minilm")}
+        stored = sum(path.stat().st_size for path in (project / STORE).glob("trunks/*/*"))
     return {"rows": len(corpus), "states_mb": round(stored / 1e6), **results}

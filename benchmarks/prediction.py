@@ -5,65 +5,114 @@ import subprocess
 import sys
 import tempfile
 import timeit
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import torch
 import transformers
 
-from benchmarks.common import Clock, Results, draw, measure_process, recipe_named
+from benchmarks.common import (
+    Clock,
+    Results,
+    detector_folder,
+    draw,
+    exported,
+    measure_process,
+    recipe_named,
+)
 from pcl_detect import Detector
 from pcl_detect.devices import pick_device
-from pcl_detect.features.hub import load_tokenizer
-from pcl_detect.labels import LABELS
-from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.network import Network
-from pcl_detect.models.store import Manifest
-from pcl_detect.models.transformer import InputSettings, TransformerScorer
 from stages.common import MODELS
 
-ROWS, ROWS_PER_ROUND = 512, 64
+Work = Callable[[pd.DataFrame], object]
+
+ROWS, CROWDED_ROWS, ROWS_PER_ROUND = 512, 256, 128
 STREAMED_ROWS = (100_000, 1_000_000)
 PCL_COMMAND = Path(sys.executable).with_name("pcl")
 
 
-def untrained_scorer() -> TransformerScorer:
-    """RoBERTa with an untrained head, which costs the same as a trained one."""
-    recipe = recipe_named("roberta")
-    encoder, network = recipe.encoder, Network.pretrained(recipe, LABELS, seed=0)
-    network.model.to(pick_device())
-    tokenizer = load_tokenizer(encoder.name, encoder.revision)
-    return TransformerScorer(network, tokenizer, InputSettings(**encoder.model_dump()), None)
+def predicting(detector: Detector) -> Work:
+    return lambda rows: detector.predict(rows["text"], rows["context"])
 
 
-def detector_of(scorer: TransformerScorer) -> Detector:
-    unfitted = dict.fromkeys(LABELS, Calibration(slope=1, intercept=0, threshold=0.5))
-    manifest = Manifest(kind="transformer", trained_on="nothing", keywords=[], labels=unfitted)
-    return Detector(manifest, scorer)
+def _stock_pipeline(folder: Path) -> Work:
+    stock: Any = transformers.pipeline(
+        "text-classification", str(folder), device=pick_device(), top_k=None
+    )
+    limit = recipe_named(folder.name).encoder.max_tokens
+
+    def work(rows: pd.DataFrame) -> None:
+        pairs = [{"text": row.context, "text_pair": row.text} for row in rows.itertuples()]
+        stock(pairs, batch_size=16, truncation=True, max_length=limit)
+
+    return work
+
+
+def rows_per_second(sides: dict[str, Work], count: int = ROWS) -> dict[str, float]:
+    """Every side gets the same rows, and they take turns."""
+    rows, clocks = draw(count), {name: Clock() for name in sides}
+    for work in sides.values():
+        work(rows.head(4))
+    for _, part in rows.groupby(rows.index // ROWS_PER_ROUND):
+        for name, work in sides.items():
+            with clocks[name].running():
+                work(part)
+    return {name: round(count / clock.seconds, 1) for name, clock in clocks.items()}
 
 
 def measure_speed() -> Results:
-    scorer = untrained_scorer()
-    detector, model = detector_of(scorer), scorer.network.model
-    stock: Any = transformers.pipeline(
-        "text-classification", model, tokenizer=scorer.tokenizer, device=pick_device(), top_k=None
-    )
-    rows, ours, theirs = draw(ROWS), Clock(), Clock()
-    for _, part in rows.groupby(rows.index // ROWS_PER_ROUND):
-        pairs = [{"text": row.context, "text_pair": row.text} for row in part.itertuples()]
-        with ours.running():
-            detector.predict(part["text"], part["context"])
-        with theirs.running():
-            stock(pairs, batch_size=16, truncation=True, max_length=scorer.settings.max_tokens)
+    roberta = detector_folder("roberta")
+    with exported("roberta") as small, exported("fast") as fast:
+        folders = {"roberta": roberta, "roberta_int8": small, "fast_int8": fast}
+        sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
+        speeds = rows_per_second(sides | {"pipeline": _stock_pipeline(roberta)})
+        first = {name: _first_answer(folder) for name, folder in folders.items()}
     helps = timeit.repeat(lambda: subprocess.check_output([PCL_COMMAND, "--help"]), number=1)
     return {
-        "predict_vs_pipeline": round(theirs.seconds / ours.seconds, 2),
+        "predict_vs_pipeline": round(speeds["roberta"] / speeds["pipeline"], 2),
+        "fast_vs_pipeline": round(speeds["fast_int8"] / speeds["pipeline"], 1),
+        "export_vs_torch": round(speeds["roberta_int8"] / speeds["roberta"], 2),
         "prediction": {
             "rows": ROWS,
-            "our_rows_per_second": round(ROWS / ours.seconds, 1),
-            "their_rows_per_second": round(ROWS / theirs.seconds, 1),
+            "rows_per_second": speeds,
+            "first_answer_seconds": first,
             "help_seconds": round(statistics.median(helps), 2),
         },
+    }
+
+
+def _first_answer(folder: Path) -> float:
+    """From starting `pcl predict` on one sentence to its end: the median of three."""
+    command = [PCL_COMMAND, "predict", "-", "--input-format", "txt", "--model", folder]
+    run = partial(
+        subprocess.run, command, input=b"It opens at six.", capture_output=True, check=True
+    )
+    return round(statistics.median(timeit.repeat(run, number=1, repeat=3)), 2)
+
+
+def measure_crowding() -> Results:
+    """Two threads against one, while another process keeps a core busy."""
+    predict, threads = (
+        predicting(Detector.load(detector_folder("roberta"))),
+        torch.get_num_threads(),
+    )
+
+    def on(count: int, rows: pd.DataFrame) -> None:
+        torch.set_num_threads(count)
+        predict(rows)
+
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            speeds = rows_per_second({"one": partial(on, 1), "two": partial(on, 2)}, CROWDED_ROWS)
+        finally:
+            busy.kill()
+            torch.set_num_threads(threads)
+    return {
+        "two_threads_vs_one": round(speeds["two"] / speeds["one"], 2),
+        "crowding": {"rows": CROWDED_ROWS, "rows_per_second": speeds},
     }
 
 

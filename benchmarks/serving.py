@@ -7,8 +7,7 @@ from functools import partial
 import pandas as pd
 import requests
 
-from benchmarks.common import Clock, Results, draw
-from benchmarks.prediction import detector_of, untrained_scorer
+from benchmarks.common import Clock, Results, detector_folder, draw
 from pcl_detect import Detector
 from pcl_detect.labels import PCL, score_column
 from pcl_detect.server.app import create_app
@@ -21,7 +20,7 @@ TOLERANCE = 1e-3
 
 
 def measure() -> Results:
-    return compare(detector_of(untrained_scorer()), draw(ROWS))
+    return compare(Detector.load(detector_folder("roberta")), draw(ROWS))
 
 
 def compare(detector: Detector, rows: pd.DataFrame) -> Results:

@@ -1,6 +1,7 @@
 """How near encoding comes to the machine's limit, and what the cached trunk saves."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 
 from benchmarks.common import Clock, Results, binary_job, draw, pairs_of, recipe_named
 from pcl_detect.devices import pick_device
+from pcl_detect.features.kernels import onednn_product
 from pcl_detect.features.trunk import encode
 from pcl_detect.labels import PCL
 from pcl_detect.models.inputs import Inputs
@@ -25,20 +27,24 @@ def measure_encoding() -> Results:
     model = Network.pretrained(recipe, [PCL], seed=0).model.to(device)
     tokens = pairs_of(draw(ROUNDS * ROWS_PER_ROUND), recipe).tokens
     left, right = torch.randn(2, MATRIX, MATRIX, device=device)
-    product = left @ right
-    encoding, multiplying = Clock(), Clock()
+    products = {"default": partial(torch.mm, left, right, out=left @ right)}
+    if device.type == "cpu" and torch.backends.mkldnn.is_available():
+        products["oneDNN"] = partial(onednn_product, left, right)
+    encoding, multiplying = Clock(), {kernel: Clock() for kernel in products}
     for sequences in np.array_split(np.arange(len(tokens)), ROUNDS):
         with tempfile.TemporaryDirectory() as folder, encoding.running():
             encode(model, tokens.take(sequences), recipe.encoder.frozen_layers, Path(folder))
-        with multiplying.running():
-            for _ in range(PRODUCTS_PER_ROUND):
-                torch.mm(left, right, out=product)
+        for kernel, multiply in products.items():
+            with multiplying[kernel].running():
+                for _ in range(PRODUCTS_PER_ROUND):
+                    multiply()
+    fastest = min(multiplying, key=lambda kernel: multiplying[kernel].seconds)
 
     width, inner = model.config.hidden_size, model.config.intermediate_size
     lengths = tokens.lengths.astype(float)
     per_layer = (8 * width**2 + 4 * width * inner) * lengths.sum() + 4 * width * (lengths**2).sum()
     ours = recipe.encoder.frozen_layers * float(per_layer) / encoding.seconds
-    limit = ROUNDS * PRODUCTS_PER_ROUND * 2 * MATRIX**3 / multiplying.seconds
+    limit = ROUNDS * PRODUCTS_PER_ROUND * 2 * MATRIX**3 / multiplying[fastest].seconds
     return {
         "encode_vs_matmul": round(ours / limit, 2),
         "encoding": {
@@ -46,6 +52,7 @@ def measure_encoding() -> Results:
             "tokens_per_second": round(lengths.sum() / encoding.seconds),
             "gflops": round(ours / 1e9),
             "matmul_gflops": round(limit / 1e9),
+            "matmul_kernel": fastest,
         },
     }
 

@@ -1,6 +1,8 @@
 """Committees, folds, teachers and mixed corpora, through the stages."""
 
 import json
+from contextlib import chdir
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,8 @@ from support.tiny import tiny_recipe
 from pcl_detect import Detector
 from pcl_detect.labels import LABELS
 from pcl_detect.models.calibration import calibrate
+from pcl_detect.params import load_params
+from pcl_detect.plan import Planner
 from pcl_detect.scoring.committee import Mix, Seat
 from pcl_detect.training.run import Run
 
@@ -76,14 +80,19 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
 def test_a_student_follows_its_teachers_committed_logits(project, corpus, parts):
     project.set({"models": ["tiny"], "model.tiny.teacher": "svm", "model.tiny.teacher_share": 1})
     assert "stages.cross_validate svm" in project.stages("fit", fails=True)
-    # A teacher that has every label the wrong way round.
-    logits = (4 - 8 * corpus[list(LABELS)]).assign(corpus="sample", id=corpus["id"])
+    # A teacher that finds PCL nearly everywhere, with its rows in another order.
+    logits = (4 - 3 * corpus[list(LABELS)]).assign(corpus="sample", id=corpus["id"]).iloc[::-1]
+    untaught = Run(project.root / "data/runs/tiny/tiny").logits["dev"]
     logits.to_csv(project.root / "metrics/out_of_fold/svm.csv", index=False)
     plan = (project.root / "data/plans/tiny.json").read_text()
     project.stages("plan", "fit")
     assert (project.root / "data/plans/tiny.json").read_text() != plan
-    scores = Run(project.root / "data/runs/tiny/tiny").logits["dev"][:, 0]
-    assert np.corrcoef(scores, parts.dev["pcl"])[0, 1] < 0
+    assert untaught[:, 0].max() < 0 < Run(project.root / "data/runs/tiny/tiny").logits["dev"].min()
+
+    with chdir(project.root):
+        planner = Planner(load_params(Path("params.yaml")), lambda _: (corpus, parts))
+        rows = planner.members("tiny")["tiny"].train[0].table
+    assert rows["pcl_target"].tolist() == pytest.approx(expit(4 - 3 * rows["pcl"].to_numpy(float)))
 
 
 def test_corpora_mix_and_the_named_one_sets_the_thresholds(project, parts, corpus, tmp_path):

@@ -102,13 +102,29 @@ def test_mixed_precision_trains_like_float32(encoders, corpus, job, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+    ("listed", "working", "expected"),
+    [
+        (["cuda", "mps"], ["cuda", "mps"], "cuda"),
+        (["mps"], ["mps"], "mps"),
+        (["cuda"], [], "cpu"),
+        ([], [], "cpu"),
+    ],
 )
-def test_auto_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert devices.pick_device("auto").type == expected
-    if not cuda:
+def test_auto_takes_the_first_device_that_works(monkeypatch, caplog, listed, working, expected):
+    def ones(size, device):
+        if device not in working:
+            raise RuntimeError("no kernel image is available")
+        return torch.full([size], 1)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: "cuda" in listed)
+    monkeypatch.setattr(torch.mps, "is_available", lambda: "mps" in listed)
+    monkeypatch.setattr(torch, "ones", ones)
+    monkeypatch.setattr(devices, "_best_device", devices._best_device.__wrapped__)
+    with caplog.at_level("INFO", "pcl_detect"):
+        assert devices.pick_device("auto").type == expected
+    assert f"Device: {expected}" in caplog.text
+    assert ("no kernel image" in caplog.text) == (listed != working)
+    if expected != "cuda":
         with pytest.raises(PclError, match="cuda is not available"):
             devices.pick_device("cuda")
 
