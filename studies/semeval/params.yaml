@@ -20,6 +20,7 @@ recipes:
     models: [distilbert, bert]
     only: {task: pcl, weighting: ens, keyword: true}
     max_tokens: 256
+    bfloat16: true
     training:
       trained_layers: null
       epochs: 2

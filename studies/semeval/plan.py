@@ -39,6 +39,7 @@ class PaperRecipe(Section):
     models: list[ModelName]
     only: Only
     max_tokens: int = Field(ge=16)
+    bfloat16: bool = False
     training: Training
 
 
@@ -115,7 +116,7 @@ def recipe_of(cell: Cell, study: Study, params: Params) -> Transformer:
     cpu, paper = study.recipes.cpu, study.recipes.paper
     encoder = encoder_of(params, cell.model, keyword=cell.keyword)
     if cell.recipe == "paper":
-        uncut = {"frozen_layers": 0, "max_tokens": paper.max_tokens}
+        uncut = {"frozen_layers": 0, "max_tokens": paper.max_tokens, "bfloat16": paper.bfloat16}
         return paper.training.recipe(encoder.model_copy(update=uncut))
     epochs = cpu.category_epochs if cell.task == "categories" else cpu.training.epochs
     return cpu.training.recipe(encoder, epochs=epochs)
