@@ -138,8 +138,9 @@ model:
     epochs: 20
 
   # One layer on RoBERTa-large.
-  large_top:
+  best:
     <<: *top
+    hashed: true
     encoder:
       name: FacebookAI/roberta-large
       revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
@@ -190,8 +191,9 @@ model:
       name: FacebookAI/roberta-large
       revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
       frozen_layers: 12
+    trained_layers: 8
     pooling: first
-    learning_rate: 0.00003
+    learning_rate: 0.00004
     head_learning_rate: 0.0003
   # Learns which categories a paragraph has, from the PCL paragraphs alone.
   deep_categories:
@@ -202,7 +204,7 @@ model:
     ratio: 0
     negative_share: 1
     epochs: 5
-  best:
+  committee:
     kind: committee
     encoder: null
     hashed: true
@@ -210,7 +212,7 @@ model:
     category_members: []
     categories_given_pcl: false
 
-  # A small encoder that also learns from the committed logits of `best`.
+  # A small encoder, trained whole.
   fast:
     <<: *deep
     encoder:
@@ -219,7 +221,6 @@ model:
       revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       frozen_layers: 0
     folds: []
-    teacher: best
     negative_share: 0.4
     epochs: 4
     learning_rate: 0.00008

@@ -95,7 +95,7 @@ def test_a_newer_format_is_refused(tmp_path):
     [
         ([["a", 7]], "Text 2 is of type int"),
         ([["a"], ["x", "y"]], "1 texts but 2 keywords"),
-        ([["a" * (LONGEST_TEXT + 1)]], "limit of 100,000"),
+        ([["a" * (LONGEST_TEXT + 1)]], "limit of 1,000,000"),
         ([pd.DataFrame({"text": ["a"]})], "one column"),
     ],
 )

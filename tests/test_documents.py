@@ -217,7 +217,7 @@ def test_pdf_lines_are_joined_across_columns_and_hyphens():
         ("a.pdf", b"", "is damaged"),
         ("a.txt", "café".encode("cp1252"), "--encoding"),
         ("a.md", "cafe".encode("utf-16-le"), "--encoding"),
-        ("a.txt", b"word " * 20_001, "line 1: a paragraph is past the limit of 100,000"),
+        ("a.txt", b"word " * 200_001, "line 1: a paragraph is past the limit of 1,000,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
