@@ -93,12 +93,12 @@ def _on_worker(
 
 
 def _use_the_workers_cores() -> None:
-    """Dask sets OMP_NUM_THREADS=1, as it expects a task per thread. Here they run one at a time."""
+    """Dask gives libraries one thread, as it expects a task per core. Here one runs at a time."""
     from distributed import get_worker
 
     threads = min(get_worker().state.nthreads, joblib.cpu_count(only_physical_cores=True))
-    # Torch reads this when it is imported, and an export when it is loaded.
-    os.environ["OMP_NUM_THREADS"] = str(threads)
+    # Torch reads both when it is imported, and an export the first when it is loaded.
+    os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(threads)))
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)
 
