@@ -10,6 +10,7 @@ from scipy.special import expit
 from pcl_detect import Detector, PclError
 from pcl_detect.labels import LABELS
 from pcl_detect.limits import LONGEST_TEXT
+from pcl_detect.scoring.folder import FORMAT_VERSION
 
 TEXT = "These poor homeless souls don\u2019t know what\u2019s good for them, and need our help."
 
@@ -85,8 +86,8 @@ def test_damage_to_any_file_but_the_card_is_named(folder, tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "detector.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(PclError, match=r"format 2.*Upgrade"):
+    (tmp_path / "detector.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+    with pytest.raises(PclError, match=rf"format {FORMAT_VERSION + 1}.*Upgrade"):
         Detector.load(tmp_path)
 
 

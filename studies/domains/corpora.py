@@ -54,7 +54,7 @@ class Corpora:
             return {"talkdown": read_talkdown(raw), "ucc": read_ucc(raw)}
 
     @cached_property
-    def copy(self) -> dict[str, object]:
+    def copy(self) -> dict[str, str | bool]:
         """Which TalkDown this is, and whether it has the spans that its labels describe."""
         posts = self.others["talkdown"]
         extent = "partial" if is_partial(posts) else "whole"
