@@ -17,7 +17,13 @@ from pcl_detect.corpora.split import split_corpus
 from pcl_detect.errors import PclError
 from pcl_detect.features.hub import load_tokenizer
 
-FOREIGN = ["data/raw/comments.csv", "data/models/svm/mine.json", "plots/svm/ideas/draft.txt"]
+FOREIGN = [
+    "data/raw/comments.csv",
+    "data/corpora/old/comments.csv",
+    "data/models/svm/mine.json",
+    "plots/svm/ideas/draft.txt",
+    "plots/svm/mine.png",
+]
 
 
 def split(rows):
