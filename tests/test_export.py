@@ -6,18 +6,21 @@ import sys
 
 import numpy as np
 import pytest
+from onnx import numpy_helper, parser
 from support.command import pcl
 from support.project import ROOT, Project
 from support.tiny import FAMILIES, tiny_recipe
 
 from pcl_detect import Detector
 from pcl_detect.export.folder import export_detector
+from pcl_detect.export.int8 import quantise
 from pcl_detect.labels import LABELS, score_column
 from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.highlighter import Highlighter
 from pcl_detect.models.network import Network
 from pcl_detect.models.transformer import TransformerScorer
 from pcl_detect.scoring.committee import CommitteeScorer, Mix, Seat
+from pcl_detect.scoring.exported import open_session
 from pcl_detect.scoring.folder import Manifest, load_manifest, load_scorer, save_detector
 
 RELEASED = ROOT / "tests/released/format_1"
@@ -63,6 +66,24 @@ def test_int8_is_close_and_no_score_depends_on_its_batch(int8, texts):
     detector = Detector.load(int8)
     alone = [detector.predict([text])[SCORES].to_numpy(float)[0] for text in texts]
     np.testing.assert_allclose(alone, together, atol=2e-6)
+
+
+def test_int8_keeps_its_precision_beside_shifted_and_wide_channels():
+    random = np.random.default_rng(0)
+    states = random.normal(size=(200, 64)).astype(np.float32)
+    weight = random.normal(size=(64, 8)).astype(np.float32)
+    states[:, 0] += 100
+    states[:, 1] *= 100
+    weight[1] /= 100
+    model = parser.parse_model("""
+        <ir_version: 10, opset_import: ["": 20]>
+        product (float[N, 64] states) => (float[N, 8] result) { result = MatMul(states, weight) }
+    """)
+    model.graph.initializer.append(numpy_helper.from_array(weight, "weight"))
+    quantise(model, [{"states": states[:100]}])
+    (result,) = open_session(model.SerializeToString()).run(None, {"states": states[100:]})
+    exact = states[100:] @ weight
+    assert 0 < (result - exact).std() < 0.015 * exact.std(axis=0).mean()
 
 
 def test_an_export_runs_without_torch_and_as_the_docs_show(int8):

@@ -1,13 +1,14 @@
 """A graph's large matrix products in int8.
 
 Each token has its own scale, so no row's result depends on its batch. A few channels of a
-transformer's states are far larger than the rest, and would leave those no precision. So part of
-each channel's size is first moved into the weights (SmoothQuant, Xiao et al., 2023).
+transformer's states are far larger than the rest, and would leave those no precision. So each
+channel is centred on its mean, and part of its spread is moved into the weights (SmoothQuant,
+Xiao et al., 2023). The spread is a standard deviation: a peak would follow a few special tokens.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -16,12 +17,17 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from pcl_detect.scoring.exported import Feed, open_session
 
-# How much of a channel's size the weights take over.
+# How much of a channel's spread the weights take over.
 ALPHA = 0.5
 _LEVELS = 127
 _TINY = 1e-5
 
 Constants = dict[str, NDArray[Any]]
+
+
+class _Channels(NamedTuple):
+    mean: NDArray[np.float32]
+    spread: NDArray[np.float32]
 
 
 def quantise(model: onnx.ModelProto, examples: Iterable[Feed]) -> None:
@@ -32,7 +38,7 @@ def quantise(model: onnx.ModelProto, examples: Iterable[Feed]) -> None:
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1] in stored:
             products[node.input[0]].append(node)
-    peaks = _channel_peaks(model, list(products), examples)
+    channels = _measure_channels(model, list(products), examples)
 
     constants: Constants = {
         "int8/levels": np.array(_LEVELS, np.float32),
@@ -48,7 +54,7 @@ def quantise(model: onnx.ModelProto, examples: Iterable[Feed]) -> None:
         # Queries, keys and values read the same states, which are rounded once for all three.
         elif group := products.pop(source := node.input[0], None):
             weights = {n.output[0]: numpy_helper.to_array(stored[n.input[1]]) for n in group}
-            nodes += _in_int8(source, peaks[source], weights, constants)
+            nodes += _in_int8(source, channels[source], weights, constants)
 
     used = {name for node in nodes for name in node.input}
     kept = [tensor for tensor in graph.initializer if tensor.name in used]
@@ -57,32 +63,37 @@ def quantise(model: onnx.ModelProto, examples: Iterable[Feed]) -> None:
     model.graph.CopyFrom(rebuilt)
 
 
-def _channel_peaks(model: onnx.ModelProto, names: list[str], examples: Iterable[Feed]) -> Constants:
+def _measure_channels(
+    model: onnx.ModelProto, names: list[str], examples: Iterable[Feed]
+) -> dict[str, _Channels]:
     outputs = len(model.graph.output)
     shown = {output.name for output in model.graph.output}
     model.graph.output.extend(onnx.ValueInfoProto(name=n) for n in names if n not in shown)
     session = open_session(model.SerializeToString())
     del model.graph.output[outputs:]
-    peaks: Constants = dict.fromkeys(names, np.array(_TINY, np.float32))
+    seen = defaultdict(list)
     for feed in examples:
         for name, states in zip(names, session.run(names, feed), strict=True):
-            peak = np.abs(states).reshape(-1, states.shape[-1]).max(axis=0)
-            peaks[name] = np.maximum(peaks[name], peak)
-    return peaks
+            seen[name].append(states.reshape(-1, states.shape[-1]))
+    joined = ((name, np.concatenate(parts)) for name, parts in seen.items())
+    return {name: _Channels(tokens.mean(axis=0), tokens.std(axis=0)) for name, tokens in joined}
 
 
 def _in_int8(
-    source: str, peaks: NDArray[Any], weights: Constants, constants: Constants
+    source: str, channels: _Channels, weights: Constants, constants: Constants
 ) -> Iterator[NodeProto]:
     """The nodes that multiply `source` by each of `weights`, which are named by their results."""
-    weight_peaks = np.max([np.abs(each).max(axis=1) for each in weights.values()], axis=0)
-    moved = peaks**ALPHA / np.maximum(weight_peaks, _TINY) ** (1 - ALPHA)
-    smoothing, smooth, sizes, peak, safe, scale, scaled, rounded = (
-        f"{source}/{step}"
-        for step in ("smoothing", "smooth", "sizes", "peak", "safe", "scale", "scaled", "rounded")
+    weight_spread = np.hstack(list(weights.values())).std(axis=1)
+    moved = channels.spread.clip(_TINY) ** ALPHA / weight_spread.clip(_TINY) ** (1 - ALPHA)
+    mean, centred, smoothing, smooth = (
+        f"{source}/{step}" for step in ("mean", "centred", "smoothing", "smooth")
     )
-    constants[smoothing] = 1 / moved
-    yield helper.make_node("Mul", [source, smoothing], [smooth])
+    sizes, peak, safe, scale, scaled, rounded = (
+        f"{source}/{step}" for step in ("sizes", "peak", "safe", "scale", "scaled", "rounded")
+    )
+    constants[mean], constants[smoothing] = channels.mean, 1 / moved
+    yield helper.make_node("Sub", [source, mean], [centred])
+    yield helper.make_node("Mul", [centred, smoothing], [smooth])
     yield helper.make_node("Abs", [smooth], [sizes])
     yield helper.make_node("ReduceMax", [sizes, "int8/last"], [peak])
     yield helper.make_node("Max", [peak, "int8/tiny"], [safe])
@@ -90,13 +101,16 @@ def _in_int8(
     yield helper.make_node("Div", [smooth, scale], [scaled])
     yield helper.make_node("QuantizeLinear", [scaled, "int8/one", "int8/zero"], [rounded])
     for result, weight in weights.items():
-        whole, steps, exact, floats, by_column = (
-            f"{result}/{step}" for step in ("weight", "steps", "exact", "floats", "by_column")
+        whole, steps, offset = (f"{result}/{part}" for part in ("weight", "steps", "offset"))
+        exact, floats, by_column, by_token = (
+            f"{result}/{step}" for step in ("exact", "floats", "by_column", "by_token")
         )
         grown = weight * moved[:, None]
         constants[steps] = np.maximum(np.abs(grown).max(axis=0), _TINY) / _LEVELS
         constants[whole] = np.round(grown / constants[steps]).astype(np.int8)
+        constants[offset] = channels.mean @ weight
         yield helper.make_node("MatMulInteger", [rounded, whole, "int8/zero"], [exact])
         yield helper.make_node("Cast", [exact], [floats], to=TensorProto.FLOAT)
         yield helper.make_node("Mul", [floats, steps], [by_column])
-        yield helper.make_node("Mul", [by_column, scale], [result])
+        yield helper.make_node("Mul", [by_column, scale], [by_token])
+        yield helper.make_node("Add", [by_token, offset], [result])
