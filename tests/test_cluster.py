@@ -93,7 +93,10 @@ def test_only_the_workers_need_the_package(tmp_path, svm, capsys):
         address = client.scheduler.address
 
         async def start():
-            return await distributed.Worker(address, host="127.0.0.1", dashboard_address=None)
+            # It shares this process, so later tests would inherit any more threads.
+            return await distributed.Worker(
+                address, nthreads=1, host="127.0.0.1", dashboard_address=None
+            )
 
         worker = client.sync(start)
         assert pcl(*arguments, "--scheduler", address) is None
