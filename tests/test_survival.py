@@ -3,13 +3,11 @@
 import os
 import resource
 import signal
-import subprocess
 import sys
-import time
 
 import pandas as pd
 import pytest
-from support.project import Project
+from support.project import ROOT, Project
 from support.tiny import tiny_recipe
 
 from pcl_detect.checkpoints import fingerprint
@@ -17,30 +15,20 @@ from pcl_detect.checkpoints import fingerprint
 TARGET = "evaluate@tiny"
 
 
-def interrupt(project, when_exists, how):
-    """Signal `dvc repro` and its children, as a terminal does, once such a file has appeared."""
-    log = project.root.parent / "log"
-    with log.open("w") as output:
-        run = subprocess.Popen(
-            ["dvc", "repro", TARGET],
-            cwd=project.root,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-            # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-    before = stamps(project, when_exists)
-    try:
-        while stamps(project, when_exists) <= before:
-            assert run.poll() is None, log.read_text()
-            time.sleep(0.005)
-    finally:
-        if run.poll() is None:
-            os.killpg(run.pid, how)
-    assert run.wait(60) != 0
-    assert "Traceback" not in log.read_text()
-    return log.read_text()
+def interrupt(project, pattern, number, how):
+    """Signal `dvc repro` and its children, as a terminal does, at this write of such a file."""
+    paths = [str(ROOT / "tests/support/interrupting"), os.environ.get("PYTHONPATH")]
+    return project.run(
+        *("dvc", "repro", TARGET),
+        fails=True,
+        env={
+            "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+            "INTERRUPT_AT": f"{pattern} {number} {how:d}",
+        },
+        start_new_session=True,
+        # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def stamps(project, pattern):
@@ -64,9 +52,9 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     broken.set(
         {
             "models": ["tiny"],
-            "model.tiny": tiny_recipe(encoders["bert"], epochs=3).model_dump(),
+            "model.tiny": tiny_recipe(encoders["bert"], epochs=1).model_dump(),
             "corpus": {"source": "table", "path": "table.csv", "columns": {"label": "pcl"}},
-            "checkpoint_seconds": 0.2,
+            "checkpoint_seconds": 0,
             "device": "cpu",
         }
     )
@@ -75,25 +63,30 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     unbroken.run("dvc", "repro", TARGET)
 
     shards, checkpoint = ".checkpoints/encode-*/*.f16", ".checkpoints/train-*/checkpoint.pt"
-    interrupt(broken, shards, signal.SIGKILL)
+    interrupt(broken, shards, 2, signal.SIGKILL)
     encoded = stamps(broken, shards)
+    assert len(encoded) == 1
     on_full_disk(broken, "encode")
     assert not (broken.root / "data/trunks/tiny").exists()
 
-    assert "Resuming" not in interrupt(broken, checkpoint, signal.SIGINT)
+    assert "Resuming" not in interrupt(broken, checkpoint, 20, signal.SIGINT)
     assert encoded < stamps(broken, "data/store/trunks/*/*")
     on_full_disk(broken, "fit")
-    assert "Resuming after step" in interrupt(broken, checkpoint, signal.SIGKILL)
+    assert "Resuming after step 19." in interrupt(broken, checkpoint, 20, signal.SIGKILL)
     assert not (broken.root / "data/models/tiny").exists()
 
     other = broken.copy(tmp_path / "other")
-    other.set({"model.tiny.epochs": 1})
+    other.set({"model.tiny.batch_size": 64})
     assert "Resuming" not in other.run(sys.executable, "-m", "stages.fit", "tiny")
 
-    assert "Resuming after step" in broken.run("dvc", "repro", TARGET)
+    assert "Resuming after step 38." in broken.run("dvc", "repro", TARGET)
     assert broken.results() == unbroken.results()
     assert len(broken.results()) == 4
     assert list((broken.root / ".checkpoints").iterdir()) == []
+
+    # Now the run is stored, and only its copy can fail.
+    on_full_disk(broken, "fit")
+    assert (broken.root / "data/runs/tiny/tiny/trained.safetensors").exists()
 
 
 @pytest.mark.parametrize("changed", ["settings", "data", "code/module.py"])
