@@ -8,6 +8,7 @@ from support.tiny import inputs_for, tiny_recipe
 from pcl_detect.features import trunk
 from pcl_detect.labels import LABELS
 from pcl_detect.models import training
+from pcl_detect.models.inputs import Inputs, JoinedInputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 
@@ -41,3 +42,19 @@ def test_training_is_rounded_only_if_asked_and_able(encoders, corpus, parts, mon
         losses.append(training.fit(network, inputs_for(recipe, corpus), job, asking(recipe, asked)))
     assert losses[0] == losses[1] == losses[2] != losses[3]
     assert losses[3] == pytest.approx(losses[0], abs=0.05)
+
+
+def test_several_corpora_train_from_their_trunks(encoders, corpus, parts, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "has_bfloat16", lambda _: True)
+    recipe = asking(tiny_recipe(encoders["mpnet"], trained_layers=2, epochs=1), True)
+    inputs = inputs_for(recipe, corpus)
+    inputs.pairs.save(tmp_path)
+    states = tmp_path / "states"
+    trunk.build_trunk(recipe.encoder, tmp_path, states, tmp_path / "work", torch.device("cpu"))
+    alone = Inputs(inputs.pairs, states)
+    job = Job(parts.train, parts.validation, list(LABELS), np.ones((len(parts.train), 8)), seed=1)
+    losses = [
+        training.fit(Network.pretrained(recipe, LABELS, 1), each, job, recipe)
+        for each in (alone, JoinedInputs.of([alone, alone]))
+    ]
+    assert losses[0] == losses[1]

@@ -75,5 +75,6 @@ class JoinedInputs(Inputs):
             self.parts[owner].batch(network, [window - firsts[owner]])[1]
             for window, owner in zip(windows, owners, strict=True)
         ]
-        states = [trunk for trunk in trunks if trunk is not None]
+        # Under bfloat16 autocast, a CPU refuses to join float16 tensors.
+        states = [trunk.float() for trunk in trunks if trunk is not None]
         return self.pairs.tokens.take(windows), torch.cat(states) if states else None
