@@ -138,7 +138,7 @@ model:
     epochs: 20
 
   # One layer on RoBERTa-large.
-  best:
+  large:
     <<: *top
     hashed: true
     encoder:
@@ -152,18 +152,6 @@ model:
     epochs: 6
     learning_rate: 0.0001
     head_learning_rate: 0.0005
-
-  # For news, posts and comments alike.
-  general:
-    <<: *top
-    hashed: true
-    encoder:
-      <<: *encoder
-      keyword: false
-    weighting: none
-    also_train: [talkdown]
-    also_validate: [talkdown]
-    also_test: [talkdown, ucc]
 
   deep_mpnet: &deep
     <<: *top
@@ -204,15 +192,28 @@ model:
     ratio: 0
     negative_share: 1
     epochs: 5
-  committee:
+  best:
     kind: committee
     encoder: null
     hashed: true
     members: [deep_mpnet, deep_large]
-    category_members: []
-    categories_given_pcl: false
+    category_members: [deep_mpnet, deep_large, deep_categories]
+    categories_given_pcl: true
 
-  # A small encoder, trained whole.
+  # For news, posts and comments alike.
+  general:
+    <<: *deep
+    encoder:
+      <<: *mpnet
+    folds: []
+    weighting: none
+    negative_share: 0.3
+    epochs: 2
+    also_train: [talkdown]
+    also_validate: [talkdown]
+    also_test: [talkdown, ucc]
+
+  # A small encoder, trained whole, that also learns from the committed logits of `best`.
   fast:
     <<: *deep
     encoder:
@@ -221,6 +222,7 @@ model:
       revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       frozen_layers: 0
     folds: []
+    teacher: best
     negative_share: 0.4
     epochs: 4
     learning_rate: 0.00008

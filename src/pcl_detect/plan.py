@@ -115,7 +115,7 @@ class Planner:
 def _taught(train: pd.DataFrame, teacher: str, corpus: str) -> pd.DataFrame:
     """The rows with the teacher's probabilities, where it has any for them."""
     path = out_of_fold_file(teacher)
-    advice = f"`python -m stages.cross_validate {teacher}` writes them."
+    advice = f"`python -m stages.cross_validate {teacher}` writes them. Or set teacher to null."
     if not path.is_file():
         raise PclError(f"teacher: there are no logits of {teacher} in {path}. {advice}")
     logits = pd.read_csv(path, dtype={"id": str}).set_index("id")
