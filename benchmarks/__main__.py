@@ -72,14 +72,13 @@ def main(names: list[str]) -> None:
         results |= {"method": METHOD} | benchmarks[name]()
         results["hardware"][name] = hardware()
         write_json(RESULTS, results)
-    unmeasured = [name for name in benchmarks if name not in results["hardware"]]
     machines: dict[str, list[str]] = {}
     for name, machine in results["hardware"].items():
         machines.setdefault(machine, []).append(name)
     template = Template(
         PAGE_TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True
     )
-    page = template.render(results, machines=machines, unmeasured=unmeasured)
+    page = template.render(results, machines=machines)
     PAGE.write_text(page + "\n", "utf-8")
     print(f"Wrote {RESULTS} and {PAGE}.")
 
