@@ -1,8 +1,10 @@
 """The SemEval study's real DAG, on the sample with a tiny model."""
 
 import pytest
+import torch
 from support.studies import committed_rows_stay, params_of, rows_in, study_project
 
+from pcl_detect.devices import has_bfloat16
 from pcl_detect.errors import PclError
 from pcl_detect.labels import CATEGORIES
 from studies.features.__main__ import form
@@ -44,7 +46,10 @@ def test_the_table_gains_a_row_per_cell(finished):
     cells = rows_in(finished, "semeval")
     assert cells["recipe"].value_counts().to_dict() == {"cpu": 10, "paper": 1}
     assert cells["hash"].is_unique
-    assert set(cells["arithmetic"]) == {"cpu float32"}
+    # The paper recipe asks for bfloat16, which only some processors grant.
+    granted = "bfloat16" if has_bfloat16(torch.device("cpu")) else "float32"
+    arithmetic = set(zip(cells["recipe"], cells["arithmetic"], strict=True))
+    assert arithmetic == {("cpu", "cpu float32"), ("paper", f"cpu {granted}")}
     assert cells["published"].isna().all()
     assert len(list(finished.root.glob("data/store/trunks/*/"))) == 2
     assert not list(finished.root.glob("data/store/runs/*/trained.safetensors"))
