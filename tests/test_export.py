@@ -84,6 +84,9 @@ def test_int8_keeps_its_precision_beside_shifted_and_wide_channels():
     (result,) = open_session(model.SerializeToString()).run(None, {"states": states[100:]})
     exact = states[100:] @ weight
     assert 0 < (result - exact).std() < 0.015 * exact.std(axis=0).mean()
+    # Processors without VNNI add two products of a byte and a weight in 16 bits.
+    (rounded,) = (each for each in model.graph.initializer if each.name == "result/weight")
+    assert 2 * 255 * int(abs(numpy_helper.to_array(rounded)).max()) <= np.iinfo(np.int16).max
 
 
 def test_an_export_runs_without_torch_and_as_the_docs_show(int8):

@@ -20,6 +20,8 @@ from pcl_detect.scoring.exported import Feed, open_session
 # How much of a channel's spread the weights take over.
 ALPHA = 0.5
 _LEVELS = 127
+# Without VNNI, x86 processors add two products in 16 bits, which hold 2 * 255 * 64 and no more.
+_WEIGHT_LEVELS = 64
 _TINY = 1e-5
 
 Constants = dict[str, NDArray[Any]]
@@ -106,7 +108,7 @@ def _in_int8(
             f"{result}/{step}" for step in ("exact", "floats", "by_column", "by_token")
         )
         grown = weight * moved[:, None]
-        constants[steps] = np.maximum(np.abs(grown).max(axis=0), _TINY) / _LEVELS
+        constants[steps] = np.maximum(np.abs(grown).max(axis=0), _TINY) / _WEIGHT_LEVELS
         constants[whole] = np.round(grown / constants[steps]).astype(np.int8)
         constants[offset] = channels.mean @ weight
         yield helper.make_node("MatMulInteger", [rounded, whole, "int8/zero"], [exact])

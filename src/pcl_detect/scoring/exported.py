@@ -42,8 +42,6 @@ def open_session(graph: bytes) -> Any:
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # Without VNNI, the faster int8 kernel of x86 processors overflows.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
