@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pcl_detect.errors import exit_on_error
 from pcl_detect.files import whole
 from pcl_detect.params import Params, load_params
-from pcl_detect.process import set_up_process
+from pcl_detect.process import keep_freed_memory, set_up_process
 from pcl_detect.training.store import Store
 
 if TYPE_CHECKING:
@@ -83,5 +83,6 @@ def mark_unused(folder: Path) -> None:
 def run(stage: Callable[..., None]) -> None:
     """Call `stage` with the params and the command's arguments."""
     set_up_process()
+    keep_freed_memory()
     with exit_on_error():
         stage(load_params(PARAMS), *sys.argv[1:])

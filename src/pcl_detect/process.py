@@ -1,7 +1,12 @@
 """Settings for a whole process. Commands and stages make them, and the library never does."""
 
+import ctypes
 import logging
 import os
+import platform
+
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def set_up_process() -> None:
@@ -17,3 +22,14 @@ def set_up_process() -> None:
     if not log.handlers:
         log.addHandler(logging.StreamHandler())
         log.setLevel(logging.INFO)
+
+
+def keep_freed_memory() -> None:
+    """Each training step frees its gradients, and glibc would hand them back to the system.
+
+    Fetching the pages again takes about a fifth of a one-layer step.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
