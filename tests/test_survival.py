@@ -11,6 +11,7 @@ from support.project import ROOT, Project
 from support.tiny import tiny_recipe
 
 from pcl_detect.checkpoints import fingerprint
+from pcl_detect.files import read_json
 
 TARGET = "evaluate@tiny"
 
@@ -47,12 +48,13 @@ def on_full_disk(project, stage):
 
 def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corpus, encoders):
     broken = Project.create(tmp_path / "broken")
-    table = pd.concat([corpus.assign(text=corpus["text"] + f" {n}") for n in range(12)])
+    table = pd.concat([corpus.assign(text=corpus["text"] + f" {n}") for n in range(4)])
     table[["text", "pcl"]].to_csv(broken.root / "table.csv", index=False)
     broken.set(
         {
             "models": ["tiny"],
-            "model.tiny": tiny_recipe(encoders["bert"], epochs=1).model_dump(),
+            # The first epoch ends between the two interruptions of training.
+            "model.tiny": tiny_recipe(encoders["bert"], epochs=3, batch_size=24).model_dump(),
             "corpus": {"source": "table", "path": "table.csv", "columns": {"label": "pcl"}},
             "checkpoint_seconds": 0,
             "device": "cpu",
@@ -82,6 +84,7 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     assert "Resuming after step 38." in broken.run("dvc", "repro", TARGET)
     assert broken.results() == unbroken.results()
     assert len(broken.results()) == 4
+    assert 19 < len(read_json(broken.root / "data/losses/tiny.json")) / 3 < 38
     assert list((broken.root / ".checkpoints").iterdir()) == []
 
     # Now the run is stored, and only its copy can fail.
