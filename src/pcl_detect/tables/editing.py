@@ -1,0 +1,179 @@
+"""Changing a few rows of a user's table, and leaving the rest as they saved it."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pcl_detect.errors import PclError
+from pcl_detect.tables.source import format_of
+from pcl_detect.tables.table import HEADER_SEARCH_ROWS, Row, cell_text, is_blank
+from pcl_detect.tables.workbook_writer import write_workbook
+from pcl_detect.tables.write import without_apostrophe
+
+# openpyxl drops or damages these parts of a workbook when it saves one.
+_FRAGILE_PARTS = ("xl/drawings/drawing", "xl/media", "xl/pivot", "xl/threaded", "xl/vba")
+
+
+@dataclass
+class Edit:
+    # The columns that the new cells go in, as the table spells them.
+    columns: Sequence[str]
+    # All present rows, by the numbers that `open_table` gives. None if there is no table yet.
+    rows: dict[int, Row] | None
+    changed: dict[int, Row] = field(default_factory=dict)
+    removed: set[int] = field(default_factory=set)
+    added: list[Row] = field(default_factory=list)
+
+    @property
+    def result(self) -> list[Row]:
+        kept = ((n, row) for n, row in (self.rows or {}).items() if n not in self.removed)
+        return [row | self.changed.get(number, {}) for number, row in kept] + self.added
+
+
+# Reads the first path, and writes the edited table to the second.
+Editor = Callable[[Path, Path, Edit], None]
+
+
+def editor_for(path: Path) -> Editor:
+    editors: dict[str, Editor] = {
+        "csv": partial(_edit_delimited, usual=","),
+        "tsv": partial(_edit_delimited, usual="\t"),
+        "jsonl": _edit_json,
+        "parquet": _edit_parquet,
+        "xlsx": _edit_workbook,
+    }
+    if path.is_dir() or format_of(path) not in editors:
+        raise PclError(
+            f"{path}: rows can only be added to a .csv, .tsv, .json, .jsonl, .parquet or .xlsx "
+            "file."
+        )
+    return editors[format_of(path)]
+
+
+def delimited_line(cells: Iterable[object], separator: str = ",", ending: str = "\n") -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow(cells)
+    return line.getvalue().removesuffix("\r\n") + ending
+
+
+def guarded(cell: object) -> str:
+    """With the apostrophe that `write_csv` puts before what would be taken for a formula."""
+    text = cell_text(cell)
+    return f"'{text}" if without_apostrophe(f"'{text}") == text else text
+
+
+def _header(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> list[str] | None:
+    """The first row that names all these columns, each spelled as given."""
+    spellings = {column.strip(): column for column in columns}
+    for cells in islice(rows, HEADER_SEARCH_ROWS + 1):
+        names = [cell_text(cell).removeprefix("\ufeff").strip(' "') for cell in cells]
+        if spellings.keys() <= set(names):
+            return [spellings.get(name, name) for name in names]
+    return None
+
+
+def _edit_delimited(path: Path, draft: Path, edit: Edit, usual: str) -> None:
+    """Other lines keep their bytes, so that a diff shows only the edit."""
+    lines = [delimited_line(edit.columns, usual)]
+    if edit.rows is not None:
+        with path.open(encoding="utf-8", newline="") as file:
+            lines = file.readlines()
+    for separator in usual + "\t,;|":
+        if header := _header(csv.reader(lines, delimiter=separator), edit.columns):
+            break
+    else:
+        raise PclError(f"{path} has no header that names {' and '.join(edit.columns)}.")
+    ending = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
+
+    def line(cells: list[str], new: Row) -> str:
+        cells += [""] * (len(header) - len(cells))
+        for column, cell in new.items():
+            cells[header.index(column)] = guarded(cell)
+        return delimited_line(cells, separator, ending)
+
+    for number in sorted({*edit.changed, *edit.removed}, reverse=True):
+        reader = csv.reader(islice(lines, number - 1, None), delimiter=separator)
+        cells = next(reader)
+        if len(cells) > len(header) or any(cell.startswith(' "') for cell in cells):
+            # A typed file has a space between a separator and a quote.
+            rest = islice(lines, number - 1, None)
+            cells = next(reader := csv.reader(rest, delimiter=separator, skipinitialspace=True))
+        new = [line(cells, edit.changed[number])] if number in edit.changed else []
+        lines[number - 1 : number - 1 + reader.line_num] = new
+    if not lines[-1].endswith(("\n", "\r")):
+        lines[-1] += ending
+    lines += [line([], row) for row in edit.added]
+    draft.write_text("".join(lines), encoding="utf-8", newline="")
+
+
+def _edit_json(path: Path, draft: Path, edit: Edit) -> None:
+    lines = [json.dumps(row, ensure_ascii=False) for row in edit.result]
+    text = "[" + ",\n ".join(lines) + "]" if path.suffix.lower() == ".json" else "\n".join(lines)
+    draft.write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _edit_parquet(path: Path, draft: Path, edit: Edit) -> None:
+    if edit.rows is None:
+        pq.write_table(pa.Table.from_pylist(edit.added), draft)
+        return
+    stored = pq.read_table(path)
+    kept = [number for number in edit.rows if number not in edit.removed]
+    rows = [_with_cells(stored.slice(number - 1, 1), edit.changed.get(number)) for number in kept]
+    empty = pa.table([pa.nulls(1, column.type) for column in stored.schema], stored.schema)
+    rows += [_with_cells(empty, row) for row in edit.added]
+    pq.write_table(pa.concat_tables([stored.slice(0, 0), *rows]).combine_chunks(), draft)
+
+
+def _with_cells(row: pa.Table, cells: Row | None) -> pa.Table:
+    for column, cell in (cells or {}).items():
+        place, kind = row.schema.get_field_index(column), row.schema.field(column)
+        row = row.set_column(place, kind, pa.array([cell]).cast(kind.type))
+    return row
+
+
+def _edit_workbook(path: Path, draft: Path, edit: Edit) -> None:
+    if edit.rows is None:
+        added = ([row[column] for column in edit.columns] for row in edit.added)
+        write_workbook(draft, [list(edit.columns), *added])
+        return
+    book = _open_whole(path)
+    sheet, header = next(
+        (sheet, header)
+        for sheet in book.worksheets
+        if (header := _header(sheet.values, edit.columns))
+    )
+    last = max(number for number, row in enumerate(sheet.values, start=1) if not is_blank(row))
+    # A removed row is only emptied, since moving the others would leave their links behind.
+    emptied: dict[int, Row] = {number: dict.fromkeys(edit.columns) for number in edit.removed}
+    for number, row in (edit.changed | emptied | dict(enumerate(edit.added, last + 1))).items():
+        for column, value in row.items():
+            cell = sheet.cell(number, header.index(column) + 1)
+            cell.value = value
+            if isinstance(value, str):
+                cell.data_type = "s"
+    book.save(draft)
+
+
+def _open_whole(path: Path) -> Any:
+    import openpyxl
+
+    book = openpyxl.load_workbook(path, rich_text=True)
+    with zipfile.ZipFile(path) as archive:
+        fragile = any(name.startswith(_FRAGILE_PARTS) for name in archive.namelist())
+    cells = (cell for sheet in book.worksheets for row in sheet.iter_rows() for cell in row)
+    if fragile or path.suffix.lower() != ".xlsx" or any(cell.data_type == "f" for cell in cells):
+        raise PclError(
+            f"{path} holds formulas, pictures, charts, macros or comment threads, which a change "
+            "would damage. Save the table as CSV, or in a workbook of its own."
+        )
+    return book
