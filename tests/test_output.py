@@ -46,9 +46,10 @@ def test_a_file_that_the_shell_has_open_is_added_to(capsys):
 
 def test_a_submission_does_not_replace_its_input_and_keeps_modes(capsys):
     Path("task1.txt").write_text(PATRONIZING)
-    Path("task1.txt").chmod(0o600)
     assert "is the input" in predicted(capsys, "task1.txt", "--format=semeval", "-o", ".").error
     assert Path("task1.txt").read_text() == PATRONIZING
+    Path("task1.txt").write_text("")
+    Path("task1.txt").chmod(0o600)
     assert predicted(capsys, "a.csv", "--format=semeval", "-o", ".").error is None
     assert Path("task1.txt").read_text() == "1\n"
     assert Path("task1.txt").stat().st_mode & 0o777 == 0o600

@@ -1,14 +1,14 @@
 """`pcl predict`"""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
 
-from pcl_detect.commands.output import is_stream, output_file, output_folder, protect_input
+from pcl_detect.commands.output import is_stream, output_file, output_submission, protect_input
 from pcl_detect.commands.texts import Chunk, TextInput
 from pcl_detect.detector import Detector
 from pcl_detect.errors import PclError
@@ -16,7 +16,7 @@ from pcl_detect.labels import score_column
 from pcl_detect.models.store import load_manifest
 from pcl_detect.tables.read import format_of
 from pcl_detect.tables.table import Row
-from pcl_detect.tables.write import SEMEVAL_FILES, WRITERS
+from pcl_detect.tables.write import WRITERS
 
 
 def predict(
@@ -35,9 +35,16 @@ def predict(
     if semeval and given.split:
         raise PclError("--format semeval has one line for each row, so it cannot take --split.")
     manifest = load_manifest(model)
-    with _target(output, semeval, [*given.files, *model.glob("*")]) as draft:
-        total = given.count_rows()
-        with given.open() as table:
+    read = [*given.files, *model.glob("*")]
+    protect_input(output, read)
+    with given.open() as table:
+        target = (
+            output_submission(output, *read)
+            if semeval
+            else output_file(output, *read, kind=kind, copied=table.columns)
+        )
+        with target as draft:
+            total = given.count_rows()
             added = {
                 prefix + name for label in manifest.labels for name in (label, score_column(label))
             }
@@ -71,14 +78,6 @@ def _format_by_name(output: Path) -> str:
             "the file's suffix or with --format."
         )
     return kind
-
-
-def _target(output: Path, semeval: bool, read: list[Path]) -> AbstractContextManager[Path]:
-    if not semeval:
-        return output_file(output, *read)
-    for name in (*SEMEVAL_FILES, "submission.zip"):
-        protect_input(output / name, read)
-    return output_folder(output)
 
 
 def _reported(

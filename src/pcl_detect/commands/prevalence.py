@@ -35,7 +35,7 @@ def prevalence(
         raise PclError(f"--by {taken[0]}: the results have a column of that name. Rename yours.")
     inputs = [each.path for each in (source, *labels)]
     with ExitStack() as files:
-        draft = files.enter_context(output_file(output, *inputs))
+        draft = files.enter_context(output_file(output, *inputs, kind=kind))
         picture = plot and files.enter_context(output_file(plot, *inputs))
         answers = read_labels(labels, label_column, columns) if labels else []
         archive = read_archive(source, columns)

@@ -37,11 +37,12 @@ def sample(
     label_column: str = "label",
 ) -> None:
     kind = table_format(output)
-    if not is_stream(output) and output.is_file() and output.stat().st_size:
-        raise PclError(f"{output} exists, and may hold labels. Name another file, or delete it.")
     if is_stream(source.path):
         raise PclError("pcl sample reads its input twice. Save the scored rows, and name the file.")
-    with output_file(output, source.path) as draft, open_scored(source, columns.prefix) as table:
+    with (
+        output_file(output, source.path, kind=kind) as draft,
+        open_scored(source, columns.prefix) as table,
+    ):
         shown = _shown(table, label_column)
         archive = read_archive(source, columns)
         keys, sizes = draw_sample(archive, size, seed)

@@ -27,7 +27,8 @@ def read_json_table(source: Source, lines: Iterator[str], wanted: str) -> Table:
     rows = _objects(source.name, rows, "line" if first[1:] and not source.records else "row")
     top = list(islice(rows, _KEY_SEARCH_ROWS))
     columns = list(dict.fromkeys(key for _, row in top for key in row))
-    if not (spellings := [column for column in columns if same_name(column, wanted)]):
+    spellings = [column for column in columns if same_name(column, wanted)]
+    if wanted and not spellings:
         raise missing_column(source.name, wanted, columns, _advice(top[0][1]) if top else "")
     if any(0 < sum(key in row for key in spellings) < len(spellings) for _, row in top):
         raise PclError(

@@ -26,14 +26,17 @@ _USUALLY_MISSING = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "
 
 @contextmanager
 def open_table(source: Source, wanted: str) -> Iterator[Table]:
-    """`wanted` is a column that the table must have; it also tells the header from a title."""
+    """`wanted` is a column that the table must have; it also tells the header from a title.
+
+    Where `source` gives the header's row, an empty `wanted` opens a table of any columns.
+    """
     with ExitStack() as stack:
         if source.parts:
             table = read_parquet_folder(source.path, source.parts)
         else:
             table = _read_file(source, stack.enter_context(source.open()), wanted)
         table.format, table.missing = table.format or str(source.kind), source.missing
-        table.rows = _checked(source, table.rows, table.require(wanted))
+        table.rows = _checked(source, table.rows, wanted and table.require(wanted))
         yield table
 
 

@@ -24,6 +24,7 @@ from pcl_detect.tables.workbook_writer import write_workbook
 Scored = Iterable[tuple[list[Row], pd.DataFrame]]
 
 SEMEVAL_FILES = {"task1.txt": [PCL], "task2.txt": list(CATEGORIES)}
+SUBMISSION = "submission.zip"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d+)*|\.\d+)([eE][+-]?\d+)?%?")
 
@@ -83,7 +84,7 @@ def write_semeval(folder: Path, _: Table, scored: Scored) -> None:
                     folder / name, mode="a", header=False, index=False, lineterminator="\n"
                 )
     answers = sorted(folder.iterdir())
-    with zipfile.ZipFile(folder / "submission.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(folder / SUBMISSION, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in answers:
             archive.write(path, path.name)
 
