@@ -23,7 +23,7 @@ APPEAL = [
     "be a voice for the voiceless.",
     "Ten pounds pays for a hot meal",
     "sometimes just a smile is enough to turn a life around, whatever else has gone wrong in it",
-    "Write to or read our report at for the accounts.",
+    "Write to desk@example.org or read our report at https://example.org/report for the accounts.",
     "Residents run the kitchen and sit on the board. They asked for longer opening hours, for "
     "lockers, and for an address that they can give to employers. The council has agreed to the "
     "first two, and will vote on the third in March. Until then, letters go to the library on Mill "
@@ -120,6 +120,7 @@ def test_word_reads_as_if_changes_were_accepted_with_tables_boxes_and_notes():
     assert [(str(p.place), p.text) for p in read_file(SAVED / "revised.docx").paragraphs] == [
         ("paragraph 1", "The residents met on Monday."),
         ("paragraph 3", "Beds in use"),
+        ("paragraph 4", "38"),
         ("paragraph 5", "Beside the box."),
         ("paragraph 6", "In the box."),
         ("footnote 1", "The minutes are public."),
@@ -131,14 +132,15 @@ def test_markdown_gives_its_prose_alone(newline):
     paragraphs = parsed("a.MD", "\ufeff" + MARKDOWN.replace("\n", newline))
     assert [(p.place.number, p.place.column, p.text) for p in paragraphs] == [
         (5, 3, "Winter appeal"),
-        (7, 1, "The shelter has forty beds, and a café & too!"),
+        (7, 1, "The shelter has forty beds, and a café & code() too!"),
         (16, 3, "first item"),
         (17, 3, "second item"),
         (18, 6, "nested item"),
-        (20, 3, "Quoted words"),
+        (20, 3, "Quoted words https://example.org"),
         (22, 3, "Item"),
         (22, 10, "Item two"),
         (24, 3, "Bed"),
+        (24, 9, "10"),
         (27, 4, "Raw <HTML> prose"),
     ]
 

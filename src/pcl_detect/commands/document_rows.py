@@ -3,15 +3,16 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, cast
 
 import pyarrow as pa
 
 from pcl_detect import documents
-from pcl_detect.commands.texts import TextInput
+from pcl_detect.commands.texts import Chunk, TextInput
 from pcl_detect.errors import PclError, warn
 from pcl_detect.tables.read import FORMATS, STANDARD_STREAM, Source
 from pcl_detect.tables.table import Row, Table, require_distinct
@@ -30,6 +31,12 @@ def is_documents(source: Source) -> bool:
     return kind not in FORMATS
 
 
+class ParagraphRow(dict[str, Any]):
+    """Its cell has the text as written, which is more than is scored."""
+
+    scored_text = ""
+
+
 @dataclass(frozen=True)
 class DocumentInput(TextInput):
     """`source` is the first of `paths`, and its encoding and format hold for all."""
@@ -42,7 +49,11 @@ class DocumentInput(TextInput):
         found = []
         for path in self.paths:
             try:
-                found += documents.find_documents(path)
+                in_path = documents.search(path)
+                found += in_path.documents
+                if counts := sorted(in_path.passed_over.items()):
+                    listed = ", ".join(f"{count:,} {suffix}" for suffix, count in counts)
+                    warn(f"{path}: files that are not documents were passed over: {listed}.")
             except PclError as error:
                 self._fault(error, alone=len(self.paths) == 1)
             if tables := [file for file in sorted(path.glob("[!._]*")) if _is_table(file)]:
@@ -69,6 +80,12 @@ class DocumentInput(TextInput):
             raise PclError("No file could be read.")
         yield Table(name, columns, enumerate(chain(first, rows), 1), made={"number": pa.int64()})
 
+    def chunks(self, table: Table, kind: str) -> Iterator[Chunk]:
+        return (
+            replace(chunk, texts=[cast(ParagraphRow, row).scored_text for row in chunk.rows])
+            for chunk in super().chunks(table, kind)
+        )
+
     def check_all_read(self) -> None:
         if self.faults:
             raise PclError(
@@ -86,7 +103,9 @@ class DocumentInput(TextInput):
                 warn(message)
             for paragraph in document.paragraphs:
                 cells = (document.name, *paragraph.place[:2], paragraph.text)
-                yield dict(zip(columns, cells, strict=True))
+                row = ParagraphRow(zip(columns, cells, strict=True))
+                row.scored_text = paragraph.scored_text
+                yield row
 
     def _read(self, path: Path) -> documents.Document:
         encoding, format = self.source.encoding, self.source.format

@@ -1,10 +1,25 @@
-"""What a reader is given."""
+"""What a reader is given, and where it notes what it leaves out."""
 
 import io
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pcl_detect.documents.limits import MOST_CHARACTERS
+from pcl_detect.documents.paragraphs import Place
 from pcl_detect.errors import PclError
+
+
+class Unread(NamedTuple):
+    """A part of a document that is in none of its paragraphs."""
+
+    place: Place
+    # What stands there, such as "a block of code".
+    reason: str
+    # True if people may read sentences there. False if it is left out on purpose.
+    prose: bool
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -12,8 +27,15 @@ class Content:
     name: str
     data: bytes
     encoding: str
-    # A reader notes here any part of the document that it had to leave out.
     warnings: list[str] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+
+    def leave_out(self, place: Place, reason: str) -> None:
+        """On purpose: it is not prose, or nobody sees it."""
+        self.unread.append(Unread(place, reason, prose=False))
+
+    def cannot_read(self, place: Place, reason: str) -> None:
+        self.unread.append(Unread(place, reason, prose=True))
 
     def text(self) -> str:
         """With each kind of line end as a newline."""

@@ -26,12 +26,18 @@ def read(content: Content) -> Iterator[Paragraph]:
     parser = MarkdownIt("commonmark", {"maxNesting": 100})
     parser.enable(["table", "strikethrough"]).disable("text_join")
     source = _Source(text)
+    quotes = headings = 0
     for block in parser.parse(text):
+        quotes += block.nesting * (block.tag == "blockquote")
+        headings += block.nesting * block.type.startswith("heading")
+        if block.type in ("fence", "code_block") and block.map:
+            content.leave_out(Place("line", block.map[0] + 1), "a block of code")
         if block.type == "html_block" and block.map:
             yield from html_paragraphs(block.content, first_line=block.map[0] + 1)
         elif block.type == "inline" and block.map:
             source.enter_lines(*block.map)
-            yield Paragraph([_piece(token, source) for token in block.children or []])
+            pieces = [_piece(token, source) for token in block.children or []]
+            yield Paragraph(pieces, "quote" if quotes else "heading" if headings else "other")
 
 
 def _piece(token: Token, source: "_Source") -> Piece:
@@ -40,6 +46,8 @@ def _piece(token: Token, source: "_Source") -> Piece:
     if token.type == "text_special":
         return Piece(token.content, source.pass_over(token.markup))
     place = source.pass_over(token.content)
+    if token.type == "code_inline":
+        return Piece(token.content, place, scored=False)
     if token.type == "link_close":
         source.pass_link_target()
     parts_words = token.type.endswith("break") or token.content.lower().startswith("<br")

@@ -1,14 +1,13 @@
-"""A paragraph's prose, and the way back from any of its characters to a place in the file."""
+"""A paragraph as written, what of it is scored, and the way back to its place in the file."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import Literal, NamedTuple
 
-Unit = Literal["line", "page", "paragraph", "footnote", "endnote"]
+Unit = Literal["line", "page", "paragraph", "footnote", "endnote", "header", "footer", "picture"]
+Kind = Literal["heading", "quote", "other"]
 
 # The mark of a list item where it is part of the text. Word's bullets are private-use characters.
 BULLET = re.compile(
@@ -19,6 +18,9 @@ _ADDRESS = re.compile(
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
     re.IGNORECASE,
 )
+# Soft hyphens and their like only say where a line may break.
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_VISIBLE = re.compile(rf"[^\s{_INVISIBLE}]+")
 
 
 class Place(NamedTuple):
@@ -31,12 +33,20 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.unit} {self.number}"
 
+    def after(self, typed: str) -> "Place":
+        """The place that follows `typed`, which starts here."""
+        if self.unit == "line" and (lines := typed.count("\n")):
+            return Place("line", self.number + lines, len(typed) - typed.rfind("\n"))
+        return Place(self.unit, self.number, self.column + len(typed))
+
 
 class Piece(NamedTuple):
-    """Characters that stand side by side in the file, from `place` on."""
+    """Characters that follow each other in the file, from `place` on."""
 
     text: str
     place: Place
+    # Code is shown, but not scored.
+    scored: bool = True
 
 
 def without_addresses(text: str) -> str:
@@ -44,31 +54,59 @@ def without_addresses(text: str) -> str:
     return _ADDRESS.sub(lambda address: " " * len(address[0]), text)
 
 
+def text_to_score(text: str) -> str:
+    """As long as `text`, with spaces for its addresses. All spaces if no letter would be left."""
+    prose = without_addresses(text)
+    return prose if any(map(str.isalpha, prose)) else " " * len(text)
+
+
+def is_label(text: str) -> bool:
+    """Whether the words in a page's margin are a name, a title or a number, and not a phrase."""
+    words = [word for word in text.split() if word[0].isalpha() and word not in ("of", "and")]
+    return len(words) < 6 and sum(word[0].islower() for word in words) < 2
+
+
 @dataclass(frozen=True)
 class Paragraph:
     pieces: Sequence[Piece]
+    kind: Kind = "other"
 
     @cached_property
     def text(self) -> str:
-        """What is scored: the words but for addresses, with one space between them."""
-        return " ".join(self._prose().split())
+        """As it reads: every word, with one space between them."""
+        return _as_it_reads("".join(piece.text for piece in self.pieces))
+
+    @cached_property
+    def scored_text(self) -> str:
+        """`text` with spaces for what is not scored, so that an offset means the same in both."""
+        # Until the spaces are tidied, NUL keeps the room of each character that is left out.
+        masked = "".join(
+            text if scored else _VISIBLE.sub(lambda word: "\0" * len(word[0]), text)
+            for text, _, scored in self.pieces
+        )
+        return text_to_score(_as_it_reads(masked).replace("\0", " "))
+
+    @property
+    def has_prose(self) -> bool:
+        """False for an amount, an address or code by itself, which get no score."""
+        return bool(self.scored_text.strip())
 
     @property
     def place(self) -> Place:
         return self.place_at(0)
 
     def place_at(self, offset: int) -> Place:
-        """Where `text[offset]` stands in the file."""
-        word = self.text.count(" ", 0, offset)
-        position = self._word_starts[word] + offset - (self.text.rfind(" ", 0, offset) + 1)
-        starts = [0, *accumulate(len(piece.text) for piece in self.pieces[:-1])]
-        index = bisect_right(starts, position) - 1
-        unit, number, column = self.pieces[index].place
-        return Place(unit, number, column + position - starts[index])
+        """Where `text[offset]` stands in the file. A space is placed after the word before it."""
+        passed = 0
+        for text, place, _ in self.pieces:
+            for word in _VISIBLE.finditer(text):
+                end = passed + len(word[0])
+                end += self.text.startswith(" ", end)
+                if offset < end:
+                    return place.after(text[: word.start() + offset - passed])
+                passed = end
+        raise IndexError(f"The paragraph has no character {offset}.")
 
-    @property
-    def _word_starts(self) -> list[int]:
-        return [word.start() for word in re.finditer(r"\S+", self._prose())]
 
-    def _prose(self) -> str:
-        return without_addresses("".join(piece.text for piece in self.pieces))
+def _as_it_reads(typed: str) -> str:
+    return re.sub(r"\s+", " ", re.sub(f"[{_INVISIBLE}]+", "", typed)).strip()

@@ -14,7 +14,7 @@ from pypdfium2 import raw
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.layout import Line, paragraphs_of
 from pcl_detect.documents.limits import MOST_PAGES
-from pcl_detect.documents.paragraphs import Paragraph
+from pcl_detect.documents.paragraphs import Paragraph, Place
 from pcl_detect.errors import PclError
 
 # PDFium may be used by one thread at a time, even for different files.
@@ -51,11 +51,8 @@ def _pages(document: Any, content: Content) -> list[list[Line]]:
                 pictures.append(number)
     if pictures and not any(lines for n, lines in enumerate(pages, 1) if n not in pictures):
         raise content.only_pictures()
-    if pictures:
-        content.warnings.append(
-            f"{content.name} has pages that are pictures, perhaps scanned, and were not read: "
-            f"{', '.join(map(str, pictures))}."
-        )
+    for number in pictures:
+        content.cannot_read(Place("page", number), "a picture that may be scanned text")
     return pages
 
 

@@ -1,31 +1,42 @@
 """Plain text, whether it is wrapped or has a paragraph on each line."""
 
+import re
 from collections.abc import Iterator
-from itertools import groupby
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import BULLET, Paragraph, Piece, Place
+from pcl_detect.text import Span
 
 # Nobody wraps text this wide. Word processors save each paragraph as one such line.
 WIDEST_WRAP = 130
+_BLOCK = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)
+_LINE = re.compile(r"^.*\S", re.MULTILINE)
 
 
 def read(content: Content) -> Iterator[Paragraph]:
     text = content.text()
     content.check_length(len(text))
-    for blank, lines in groupby(enumerate(text.split("\n"), 1), lambda line: not line[1].strip()):
-        if not blank:
-            yield from _block(list(lines))
+    place, passed = Place("line", 1), 0
+    for start, end in split_text(text):
+        place, passed = place.after(text[passed:start]), start
+        yield Paragraph([Piece(text[start:end], place)])
 
 
-def _block(lines: list[tuple[int, str]]) -> Iterator[Paragraph]:
-    wrapped = all(len(line.rstrip()) <= WIDEST_WRAP for _, line in lines)
-    pieces: list[Piece] = []
-    for number, line in lines:
-        bullet = BULLET.match(line)
-        if pieces and (bullet or not wrapped):
-            yield Paragraph(pieces)
-            pieces = []
-        start = bullet.end() if bullet else 0
-        pieces.append(Piece(line[start:] + " ", Place("line", number, start + 1)))
-    yield Paragraph(pieces)
+def split_text(text: str) -> Iterator[Span]:
+    """Where each paragraph starts and ends, without the mark of a list item.
+
+    Blank lines part the text into blocks. In a block, a list item starts a paragraph, and so does
+    every line if one of them is too long to have been wrapped.
+    """
+    for block in _BLOCK.finditer(text):
+        wrapped = all(len(line[0]) <= WIDEST_WRAP for line in _LINE.finditer(text, *block.span()))
+        start = end = block.start()
+        for line in _LINE.finditer(text, *block.span()):
+            bullet = BULLET.match(text, *line.span())
+            if bullet or not wrapped:
+                if start < end:
+                    yield start, end
+                start = bullet.end() if bullet else line.start()
+            end = line.end()
+        if start < end:
+            yield start, end

@@ -1,16 +1,16 @@
-"""The formats, and finding and opening documents."""
+"""The formats, and opening a document."""
 
-import os
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from pcl_detect.documents import markdown, pdf, plain, web, word
-from pcl_detect.documents.content import Content
+from pcl_detect.documents.content import Content, Unread
+from pcl_detect.documents.folders import Found, find_files
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
-from pcl_detect.documents.paragraphs import Paragraph
+from pcl_detect.documents.paragraphs import Kind, Paragraph
 from pcl_detect.errors import PclError
 from pcl_detect.limits import LONGEST_TEXT
 
@@ -27,16 +27,25 @@ FORMATS = {
     "markdown": Format((".md", ".markdown"), markdown.read),
     "txt": Format((".txt", ".text"), plain.read),
 }
-# Drafts with no reader. In a folder they are named, so that nobody takes them for checked.
-_OTHER_DRAFTS = (".doc", ".odt", ".pages", ".rtf")
 
 
 @dataclass(frozen=True)
 class Document:
     name: str
     paragraphs: list[Paragraph]
-    # Sentences for the user, about what was left out.
+    # Sentences for the user: one for each cause of unread prose, and one if there is no text.
     warnings: list[str]
+    unread: list[Unread] = field(default_factory=list)
+
+    def without(self, kinds: Collection[Kind]) -> "Document":
+        """The paragraphs of these kinds become parts that are left out on purpose."""
+        kept = [each for each in self.paragraphs if each.kind not in kinds]
+        skipped = [
+            Unread(each.place, f"a skipped {each.kind}", prose=False)
+            for each in self.paragraphs
+            if each.kind in kinds
+        ]
+        return replace(self, paragraphs=kept, unread=sorted([*self.unread, *skipped]))
 
 
 def document_format(path: PurePath) -> str | None:
@@ -47,19 +56,17 @@ def document_format(path: PurePath) -> str | None:
 
 def find_documents(path: Path) -> list[Path]:
     """A folder's documents at any depth, in order of name. Any other path stands for itself."""
-    if not path.is_dir():
-        return [path]
-    found = []
-    for folder, folders, names in os.walk(path, onerror=_refuse_folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        # Word keeps a ~$ file beside each open document.
-        files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
-        found += [
-            file for file in files if document_format(file) or file.suffix.lower() in _OTHER_DRAFTS
-        ]
-    if not found:
-        raise PclError(f"{path} holds no document ({', '.join(FORMATS)}).")
-    return sorted(found)
+    return search(path).documents
+
+
+def search(path: Path, exclude: Sequence[str] = ()) -> Found:
+    """As `find_documents`, but for the paths that a .gitignore of `exclude` would leave out."""
+    found = find_files(path, exclude, lambda file: document_format(file) is not None)
+    if not found.documents and not found.excluded:
+        others = ", ".join(sorted(found.passed_over))
+        only = f" Its files are of other kinds: {others}." if others else ""
+        raise PclError(f"{path} holds no document ({', '.join(FORMATS)}).{only}")
+    return found
 
 
 def read_document(path: Path, encoding: str = "utf-8", format: str | None = None) -> Document:
@@ -98,12 +105,20 @@ def parse_document(
                 f"{LONGEST_TEXT:,} characters."
             )
         content.check_length(characters := characters + len(paragraph.text))
-        if any(map(str.isalpha, paragraph.text)):
+        if paragraph.text:
             paragraphs.append(paragraph)
-    if not paragraphs:
+    unread = sorted(set(content.unread))
+    content.warnings.extend(_warnings(name, unread))
+    if not any(paragraph.has_prose for paragraph in paragraphs):
         content.warnings.append(f"{name} has no text to score.")
-    return Document(name, paragraphs, content.warnings)
+    return Document(name, paragraphs, content.warnings, unread)
 
 
-def _refuse_folder(error: OSError) -> None:
-    raise PclError(f"{error.filename} cannot be opened: {error.strerror}.") from error
+def _warnings(name: str, unread: list[Unread]) -> Iterator[str]:
+    numbers: dict[tuple[str, str], list[int]] = {}
+    for place, reason, prose in unread:
+        if prose:
+            numbers.setdefault((reason, place.unit), []).append(place.number)
+    for (reason, unit), found in numbers.items():
+        listed = ", ".join(map(str, dict.fromkeys(found)))
+        yield f"{name} has {reason}. These {unit}s, or parts of them, were not read: {listed}."

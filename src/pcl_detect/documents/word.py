@@ -1,105 +1,162 @@
-"""Word's .docx, as it reads with every tracked change accepted."""
+"""Word's .docx: its body, notes, pictures, headers and footers."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, NamedTuple
 
 import docx
+from docx.document import Document as WordDocument
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.limits import LARGEST_UNPACKED
-from pcl_detect.documents.paragraphs import Paragraph, Piece, Place, Unit
+from pcl_detect.documents.paragraphs import Kind, Paragraph, Piece, Place, Unit, is_label
+from pcl_detect.documents.word_package import mended
+from pcl_detect.documents.word_pictures import PICTURES, is_image, picture_texts, unreadable
+from pcl_detect.documents.word_styles import Styles
+from pcl_detect.documents.word_text import PARAGRAPH, Leaf, passages, seen
 from pcl_detect.errors import PclError, first_line
 
 # Both an encrypted .docx and an old .doc are such a container, and not a zip file.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_NOT_PROSE_STYLE = re.compile(r"\bcode\b|preformatted|^(?:toc|contents) \d", re.IGNORECASE)
 _NOTES: dict[Unit, str] = {
     "footnote": RELATIONSHIP_TYPE.FOOTNOTES,
     "endnote": RELATIONSHIP_TYPE.ENDNOTES,
 }
-_PARAGRAPH, _TEXT = qn("w:p"), qn("w:t")
-_CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-# Deleted and moved text, and the second copy of a text box that is kept for old readers.
-_UNSEEN = (
-    qn("w:del"),
-    qn("w:moveFrom"),
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
-)
+_MARGINS: dict[Unit, str] = {"header": RELATIONSHIP_TYPE.HEADER, "footer": RELATIONSHIP_TYPE.FOOTER}
+_UNMERGED = "inserted text that Word merges only when it next saves the file"
+
+
+class Located(NamedTuple):
+    """A paragraph's text, and the XML that it came from."""
+
+    place: Place
+    leaves: list[Leaf]
+    kind: Kind
+    element: Any
 
 
 def read(content: Content) -> Iterator[Paragraph]:
-    body, notes, skipped_styles = _parts(content)
-    number = 0
-    for element, text in _texts(body):
-        number += 1
-        if element.style not in skipped_styles:
-            yield from _paragraphs(text, "paragraph", number)
-    if not number and next(body.iter(qn("w:drawing"), qn("w:pict")), None) is not None:
-        raise content.only_pictures()
-    for unit, part in notes.items():
-        # Those with a type only hold the line above the notes.
-        written = (note for note in part if note.get(qn("w:type"), "normal") == "normal")
-        for number, note in enumerate(written, 1):
-            for _, text in _texts(note):
-                yield from _paragraphs(text, unit, number)
+    document, has_text = open_word(content), False
+    with _damage_named(content):
+        for located in located_texts(document, content):
+            has_text |= located.place.unit == "paragraph" or not is_image(located.element)
+            yield from _paragraphs(located)
+        if not has_text and any(map(is_image, seen(document.element, *PICTURES))):
+            raise content.only_pictures()
 
 
-def _parts(content: Content) -> tuple[Any, dict[Unit, Any], set[str]]:
-    """The body, the notes by kind, and the ids of the styles that are not prose."""
+def open_word(content: Content) -> WordDocument:
     if content.data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in content.data:
             raise PclError(f"{content.name} is encrypted. Save a copy without the password.")
         raise PclError(f"{content.name} is in Word's old .doc format. Save it again as .docx.")
+    with _damage_named(content), zipfile.ZipFile(io.BytesIO(content.data)) as package:
+        # zipfile unpacks no more than a part declares.
+        if sum(part.file_size for part in package.infolist()) > LARGEST_UNPACKED:
+            raise PclError(
+                f"{content.name} is past the limit of {LARGEST_UNPACKED:,} bytes unpacked."
+            )
+        return docx.Document(mended(package))
+
+
+@contextmanager
+def _damage_named(content: Content) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(content.data)) as package:
-            # zipfile unpacks no more than a part declares.
-            unpacked = sum(part.file_size for part in package.infolist())
-        if unpacked <= LARGEST_UNPACKED:
-            document = docx.Document(io.BytesIO(content.data))
-            related = {link.reltype: link for link in document.part.rels.values()}
-            notes = {
-                unit: parse_xml(related[kind].target_part.blob)
-                for unit, kind in _NOTES.items()
-                if kind in related
-            }
-            styles = {s.style_id for s in document.styles if _NOT_PROSE_STYLE.search(s.name or "")}
-            return document.element, notes, styles
+        yield
+    except PclError:
+        raise
     # Damage shows as any of a dozen errors, of zipfile, zlib, lxml and python-docx.
     except Exception as error:
         raise PclError(
             f"{content.name} is damaged, or is not a Word document ({first_line(error)}). Open it "
             "and save it again as .docx."
         ) from error
-    raise PclError(f"{content.name} is past the limit of {LARGEST_UNPACKED:,} bytes unpacked.")
 
 
-def _texts(root: Any) -> Iterator[tuple[Any, str]]:
-    """Each paragraph that has text, in tables, text boxes and content controls too.
-
-    python-docx's own `paragraphs` and `text` pass over those, and over tracked insertions.
-    """
-    for paragraph in root.iter(_PARAGRAPH):
-        if next(paragraph.iterancestors(*_UNSEEN), None) is not None:
-            continue
-        text = "".join(
-            _CHARACTERS.get(leaf.tag) or leaf.text or ""
-            for leaf in paragraph.iter(_TEXT, *_CHARACTERS)
-            if leaf.getparent().tag == qn("w:r")
-            and next(leaf.iterancestors(_PARAGRAPH, *_UNSEEN)) is paragraph
-        )
-        if text.strip():
-            yield paragraph, text
+def located_texts(document: WordDocument, content: Content) -> Iterator[Located]:
+    styles, pictures = Styles(document.styles.element), count(1)
+    stories = list(_stories(document))
+    for unit, number, root, _ in stories:
+        yield from _story(root, unit, number, styles, content)
+    for _, _, root, part in stories:
+        for picture in seen(root, *PICTURES):
+            yield from _picture(picture, part, pictures, content)
 
 
-def _paragraphs(text: str, unit: Unit, number: int) -> Iterator[Paragraph]:
-    """Text pasted from the web often parts its paragraphs with two line breaks."""
+def _stories(document: WordDocument) -> Iterator[tuple[Unit, int, Any, Any]]:
+    """Each separate flow of text, with its unit, its number, its XML and the part that holds it."""
+    yield "paragraph", 0, document.element, document.part
+    links = [link for link in document.part.rels.values() if not link.is_external]
+    for unit, kind in _NOTES.items():
+        for part in (link.target_part for link in links if link.reltype == kind):
+            # Those with a type only hold the line above the notes.
+            notes = (n for n in parse_xml(part.blob) if n.get(qn("w:type"), "normal") == "normal")
+            yield from ((unit, number, note, part) for number, note in enumerate(notes, 1))
+    for unit, kind in _MARGINS.items():
+        parts = (link.target_part for link in links if link.reltype == kind)
+        yield from ((unit, n, parse_xml(part.blob), part) for n, part in enumerate(parts, 1))
+
+
+def _story(
+    root: Any, unit: Unit, number: int, styles: Styles, content: Content
+) -> Iterator[Located]:
+    """The body numbers its paragraphs. In a note, the columns count on through all of them."""
     column = 1
-    for part in text.split("\n\n"):
-        yield Paragraph([Piece(part, Place(unit, number, column))])
-        column += len(part) + 2
+    for chunk in root.iter(qn("w:altChunk")):
+        if next(chunk.itersiblings(PARAGRAPH, preceding=True), None) is None:
+            content.cannot_read(Place(unit, max(number, 1)), _UNMERGED)
+    for passage in passages(root, styles):
+        if unit == "paragraph":
+            number, column = number + passage.counts, 1
+        place = Place(unit, max(number, 1), column)
+        for reason in passage.left_out:
+            content.leave_out(place, reason)
+        if passage.element.find(f".//{qn('w:commentReference')}") is not None:
+            content.leave_out(place, "a comment")
+        following = next(passage.element.itersiblings(PARAGRAPH, qn("w:altChunk")), None)
+        if following is not None and following.tag != PARAGRAPH:
+            content.cannot_read(place, _UNMERGED)
+        text = "".join(leaf.text for leaf in passage.leaves)
+        if text.strip() and unit in _MARGINS and is_label(text):
+            content.leave_out(place, "a running head or page number")
+        elif text.strip():
+            yield Located(place, passage.leaves, passage.kind, passage.element)
+            column += len(text) + 1
+
+
+def _picture(
+    picture: Any, part: Any, numbers: Iterator[int], content: Content
+) -> Iterator[Located]:
+    texts = [text for text in picture_texts(picture, part) if text.strip()]
+    reason = unreadable(picture)
+    # A text box or a line is no picture, and takes no number.
+    if not (texts or reason or is_image(picture)):
+        return
+    place = Place("picture", next(numbers))
+    if reason:
+        content.cannot_read(place, reason)
+    elif is_image(picture):
+        content.leave_out(place, "a picture")
+    for text in texts:
+        yield Located(place, [Leaf(picture, text, scored=True)], "other", picture)
+        place = place.after(text + " ")
+
+
+def _paragraphs(located: Located) -> Iterator[Paragraph]:
+    """Text pasted from the web often parts its paragraphs with two line breaks."""
+    pieces: list[Piece] = []
+    place = located.place
+    for leaf in located.leaves:
+        if leaf.text == "\n" and pieces and pieces[-1].text == "\n":
+            yield Paragraph(pieces, located.kind)
+            pieces = []
+        if leaf.text:
+            pieces.append(Piece(leaf.text, place, leaf.scored))
+        place = place.after(leaf.text)
+    yield Paragraph(pieces, located.kind)

@@ -1,0 +1,104 @@
+"""The paragraphs in a Word file's XML, as they read with every tracked change accepted.
+
+python-docx's own `paragraphs` and `text` pass over tables, text boxes, content controls and
+tracked insertions.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from docx.oxml.ns import qn
+
+from pcl_detect.documents.paragraphs import Kind
+from pcl_detect.documents.word_styles import Styles
+
+PARAGRAPH, RUN, TEXT = qn("w:p"), qn("w:r"), qn("w:t")
+_FORMULA = qn("m:t")
+_CHARACTERS = {
+    qn("w:tab"): " ",
+    qn("w:ptab"): " ",
+    qn("w:br"): "\n",
+    qn("w:cr"): "\n",
+    qn("w:noBreakHyphen"): "-",
+}
+_DELETED = (qn("w:del"), qn("w:moveFrom"))
+# The second copy of a text box or picture, which is kept for old readers.
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_JOINS_THE_NEXT = [
+    f"{qn('w:pPr')}/{qn('w:rPr')}/{qn('w:del')}",
+    f"{qn('w:pPr')}/{qn('w:rPr')}/{qn('w:moveFrom')}",
+    f"{qn('w:pPr')}/{qn('w:framePr')}[@{qn('w:dropCap')}='drop']",
+    f"{qn('w:pPr')}/{qn('w:framePr')}[@{qn('w:dropCap')}='margin']",
+]
+
+
+class Leaf(NamedTuple):
+    """An element that holds text, or stands for a character."""
+
+    element: Any
+    text: str
+    scored: bool
+
+
+@dataclass
+class Passage:
+    """One paragraph on the page, which may be several in the file."""
+
+    # The last of them, whose style holds for all.
+    element: Any = None
+    leaves: list[Leaf] = field(default_factory=list)
+    kind: Kind = "other"
+    # What is in it, but not in `leaves`.
+    left_out: set[str] = field(default_factory=set)
+    # Whether it takes a number, which empty and deleted paragraphs do not.
+    counts: bool = False
+
+
+def passages(root: Any, styles: Styles) -> Iterator[Passage]:
+    waiting: dict[Any, Passage] = {}
+    for paragraph in seen(root, PARAGRAPH):
+        passage = waiting.pop(paragraph, None) or Passage()
+        _add(passage, paragraph, styles)
+        following = next(paragraph.itersiblings(PARAGRAPH, qn("w:tbl"), qn("w:sdt")), None)
+        joins = any(paragraph.find(path) is not None for path in _JOINS_THE_NEXT)
+        if joins and following is not None and following.tag == PARAGRAPH:
+            waiting[following] = passage
+            continue
+        passage.element, passage.kind = paragraph, styles.kind(paragraph)
+        if passage.counts and (reason := styles.not_prose(paragraph)):
+            passage.left_out.add(reason)
+            passage.leaves.clear()
+        yield passage
+
+
+def seen(root: Any, *tags: str) -> Iterator[Any]:
+    """The elements with these tags, but for deleted ones and spare copies."""
+    for element in root.iter(*tags):
+        if next(element.iterancestors(*_DELETED, _FALLBACK), None) is None:
+            yield element
+
+
+def text_of(element: Any) -> str:
+    """The characters that a child of a run stands for."""
+    if element.tag in (TEXT, _FORMULA):
+        return str(element.text or "")
+    return _CHARACTERS.get(element.tag, "")
+
+
+def _add(passage: Passage, paragraph: Any, styles: Styles) -> None:
+    for element in paragraph.iter(TEXT, _FORMULA, qn("w:delText"), *_CHARACTERS):
+        run, holder = element.getparent(), next(element.iterancestors(PARAGRAPH, *_DELETED))
+        if holder.tag == qn("w:del"):
+            passage.left_out.add("a tracked deletion")
+        # A tab stop has the tag of a tab, and a text box holds paragraphs of its own.
+        if holder is not paragraph or run.tag not in (RUN, qn("m:r")):
+            continue
+        if next(element.iterancestors(_FALLBACK), None) is not None:
+            continue
+        text = text_of(element)
+        passage.counts |= bool(text.strip())
+        if not styles.is_hidden(run, paragraph):
+            passage.leaves.append(Leaf(element, text, run.tag == RUN and not styles.is_code(run)))
+        elif text.strip():
+            passage.left_out.add("hidden text")
