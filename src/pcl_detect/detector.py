@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pcl_detect.checkpoints import fingerprint
 from pcl_detect.clauses import TokenScores
 from pcl_detect.errors import PclError
 from pcl_detect.features.keywords import KeywordFinder
@@ -25,15 +26,28 @@ Texts = str | Iterable[str | None]
 class Detector:
     """`Detector.load("data/models/roberta").predict(["Some paragraph."])`"""
 
-    def __init__(self, manifest: Manifest, scorer: Scorer) -> None:
+    def __init__(self, manifest: Manifest, scorer: Scorer, name: str = "detector") -> None:
         self.manifest = manifest
+        # What results call it.
+        self.name = name
         self._scorer = scorer
         self._finder = KeywordFinder(manifest.keywords)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> Self:
         manifest = load_manifest(Path(folder))
-        return cls(manifest, load_scorer(Path(folder), manifest, device))
+        scorer = load_scorer(Path(folder), manifest, device)
+        return cls(manifest, scorer, Path(folder).resolve().name)
+
+    @property
+    def digest(self) -> str:
+        """Changes with its weights, thresholds or keywords, and not with its name or card."""
+        return fingerprint(self.manifest.model_dump(), [])[:12]
+
+    @property
+    def blinded_by_long_text(self) -> bool:
+        """Whether it scores a paragraph as a whole, so that plain sentences can hide a finding."""
+        return True
 
     @property
     def labels(self) -> list[str]:
