@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -26,8 +26,8 @@ _FRAGILE_PARTS = ("xl/drawings/drawing", "xl/media", "xl/pivot", "xl/threaded", 
 
 @dataclass
 class Edit:
-    # The columns that the new cells go in, as the table spells them.
-    columns: Sequence[str]
+    # The columns that the new cells go in, as the table spells them, with types for a new table.
+    columns: Mapping[str, pa.DataType]
     # All present rows, by the numbers that `open_table` gives. None if there is no table yet.
     rows: dict[int, Row] | None
     changed: dict[int, Row] = field(default_factory=dict)
@@ -72,7 +72,7 @@ def guarded(cell: object) -> str:
     return f"'{text}" if without_apostrophe(f"'{text}") == text else text
 
 
-def _header(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> list[str] | None:
+def _header(rows: Iterable[Sequence[object]], columns: Collection[str]) -> list[str] | None:
     """The first row that names all these columns, each spelled as given."""
     spellings = {column.strip(): column for column in columns}
     for cells in islice(rows, HEADER_SEARCH_ROWS + 1):
@@ -124,7 +124,7 @@ def _edit_json(path: Path, draft: Path, edit: Edit) -> None:
 
 def _edit_parquet(path: Path, draft: Path, edit: Edit) -> None:
     if edit.rows is None:
-        pq.write_table(pa.Table.from_pylist(edit.added), draft)
+        pq.write_table(pa.Table.from_pylist(edit.added, pa.schema(edit.columns)), draft)
         return
     stored = pq.read_table(path)
     kept = [number for number in edit.rows if number not in edit.removed]

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+import pyarrow as pa
+from filelock import SoftFileLock, Timeout
 
 from pcl_detect.errors import PclError
 from pcl_detect.files import whole
@@ -76,22 +77,26 @@ def record_verdicts(
     """Give each text its label, or withdraw its verdict with None. Returns all that now stand.
 
     Without `overrule`, a text that has a verdict keeps it. A withdrawn row is removed, unless it
-    has other cells, such as a note: then only its label is emptied.
+    has other cells, such as a note: then only its label is emptied. A missing file is started.
     """
     editor, target = editor_for(path), path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
+    # Unlike other locks, this kind leaves no file behind in the user's repository.
+    lock = SoftFileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS)
     try:
-        with FileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS):
+        with lock:
             # Read under the lock, so that what another writer has just added is kept.
             sheet = _Sheet(Source(path))
             edit, expected = sheet.edit(labels, overrule)
-            if not (edit.changed or edit.removed or edit.added):
+            if path.exists() and not (edit.changed or edit.removed or edit.added):
                 return sheet.verdicts()
             with whole(target) as draft:
                 editor(path, draft, edit)
                 return _read_back(path, draft, expected)
     except Timeout as error:
-        raise PclError(f"Another program has been writing {path} for too long.") from error
+        raise PclError(
+            f"Another program is writing {path}. If none is, delete {lock.lock_file}."
+        ) from error
 
 
 def _read_back(path: Path, draft: Path, expected: dict[str, set[int]]) -> Verdicts:
@@ -165,7 +170,7 @@ class _Sheet:
         self, labels: Mapping[str, int | None], overrule: bool
     ) -> tuple[Edit, dict[str, set[int]]]:
         """What to change, and what `labels_by_key` should give afterwards."""
-        columns = (self.text_column, self.label_column)
+        columns = {self.text_column: pa.string(), self.label_column: pa.int64()}
         edit, expected = Edit(columns, self.rows), self.labels_by_key()
         wanted = {verdict_key(text): (text, label) for text, label in labels.items()}
         for key, (text, label) in wanted.items():
