@@ -5,13 +5,15 @@ from pathlib import Path
 
 import pytest
 from support.command import pcl
+from support.drafts import save_with_a_scanned_page
 from support.marking import load_instead, marking_detector
 
 from pcl_detect.advice import ADVICE
+from pcl_detect.commands.texts import CHUNK_SIZES
 
 DOCUMENTS = Path(__file__).with_name("documents")
 DRAFT = """---
-title: poor souls
+layout: post
 ---
 
 The shelter has forty beds.
@@ -37,7 +39,7 @@ def test_findings_are_printed_as_a_linter_does(detector, capsys):
         'draft.md:8:3: 0.73 shallow_solution "It takes just a smile"',
     ]
     assert ADVICE["compassion"].text in printed.err
-    assert "Flagged 2 of 2 paragraphs in 1 file." in printed.err
+    assert "Flagged 2 of 2 paragraphs in 1 file. Detector: detector." in printed.err
 
 
 def test_the_threshold_decides_the_status(detector, capsys):
@@ -88,3 +90,103 @@ def test_no_failure_passes_for_a_finding(tmp_path, capsys, monkeypatch):
     assert pcl("check", draft, "--model", tmp_path, "--threshold", "50") == 2
     detector.predict = None
     assert pcl("check", draft, "--model", tmp_path) == 2
+
+
+def report_of(capsys, *arguments):
+    status = pcl("check", *arguments, "--format", "json")
+    return status, json.loads(capsys.readouterr().out)
+
+
+def test_unread_prose_is_named_and_fails_only_a_strict_check(detector, capsys):
+    save_with_a_scanned_page("scan.docx")
+    assert pcl("check", "scan.docx") is None
+    said = capsys.readouterr().err
+    assert "scan.docx has a picture that may be scanned text" in said
+    assert "Files with unread prose: 1." in said
+    status, report = report_of(capsys, "scan.docx", "--strict")
+    assert (status, report["errors"]) == (2, [])
+    reason = "a picture that may be scanned text"
+    assert report["unread"] == [
+        {"file": "scan.docx", "unit": "picture", "line": 1, "reason": reason, "prose": True}
+    ]
+
+
+def test_all_that_is_left_out_on_purpose_is_counted_and_fails_nothing(detector, capsys):
+    Path("site/old").mkdir(parents=True)
+    for name in ("a.png", "b.PNG", "c.css", "old/plea.md", ".notes.md"):
+        Path("site", name).write_text("These poor souls wait.")
+    Path("site/a.md").write_text(
+        "# Poor souls\n\n> These poor souls\n\n```\npoor souls\n```\n\nIt opens at six.\n\n25"
+    )
+    options = ("site", "--strict", "--exclude", "old/", "--skip", "headings", "--skip", "quotes")
+    assert pcl("check", *options) is None
+    assert capsys.readouterr().err.splitlines() == [
+        "Parts left out on purpose: a skipped heading (1), a skipped quote (1), "
+        "a block of code (1).",
+        "Files passed over, which are not documents: .png (2), .css (1).",
+        "Paths excluded: site/old.",
+        "Hidden paths passed over: site/.notes.md.",
+        "Flagged 0 of 1 paragraphs in 1 file. Detector: detector.",
+    ]
+    status, report = report_of(capsys, *options[:-2])
+    assert (status, [each["line"] for each in report["findings"]]) == (1, [3])
+    assert (report["passed_over"], report["excluded"]) == ({".png": 2, ".css": 1}, ["site/old"])
+
+
+def test_a_hook_may_name_only_excluded_files(detector):
+    assert pcl("check", "draft.md", "--exclude", "*.md") is None
+
+
+def test_an_accepted_paragraph_may_move_and_be_wrapped_but_not_reworded(detector, capsys):
+    Path("copy.md").write_text(DRAFT)
+    assert pcl("check", ".", "--verdicts", "v.csv", "--accept") is None
+    assert "accepted in v.csv: 4. Newly added: 2." in capsys.readouterr().err
+    assert Path("v.csv").read_text().count(",0\n") == 2
+    assert sorted(path.name for path in Path().iterdir()) == ["copy.md", "draft.md", "v.csv"]
+    Path("moved.html").write_text(
+        "<p>It takes just a smile now<p>The shelter has\nforty beds. It opens at six,\n"
+        "and these <b>poor</b> souls queue for hours."
+    )
+    status, report = report_of(capsys, "moved.html", "--verdicts", "v.csv")
+    assert (status, report["accepted"], report["added"]) == (1, 1, 0)
+    assert [each["phrase"] for each in report["findings"]] == ["It takes just a smile now"]
+
+
+def test_accepting_overrules_nobody(detector, capsys):
+    Path("v.csv").write_text(held := "Label;Text;By\nyes;It takes just a smile;Ann\n")
+    status, report = report_of(capsys, "draft.md", "--verdicts", "v.csv", "--accept")
+    assert (status, report["added"], len(report["findings"])) == (1, 1, 1)
+    assert Path("v.csv").read_text().startswith(held + "0;The shelter has forty beds. It opens")
+
+
+@pytest.mark.parametrize("name", ["v.csv", "v.json", "v.parquet", "v.xlsx"])
+def test_accepting_nothing_starts_a_file_that_later_checks_can_use(detector, name):
+    assert pcl("check", "draft.md", "--threshold", "1", "--verdicts", name, "--accept") is None
+    assert pcl("check", "draft.md", "--verdicts", name) == 1
+    assert pcl("check", "draft.md", "--verdicts", name, "--accept") is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--accept"], "--accept needs a file"),
+        (["--verdicts", "lost.csv"], "lost.csv: no such file"),
+        (["--verdicts", "draft.md", "--accept"], "rows can only be added to"),
+    ],
+)
+def test_verdicts_that_cannot_be_used_stop_the_check_first(detector, capsys, options, message):
+    assert pcl("check", "draft.md", *options) == 2
+    assert message in capsys.readouterr().err
+    assert (detector._scorer.seen, Path("draft.md").read_text()) == ([], DRAFT)
+
+
+def test_batches_run_on_across_files(detector, capsys, monkeypatch):
+    names, batches, logits = [f"{n}.md" for n in range(5)], [], detector._scorer.logits
+    for name in names:
+        Path(name).write_text(DRAFT)
+    monkeypatch.setitem(CHUNK_SIZES, "classical", (3, 10_000))
+    detector._scorer.logits = lambda texts, _: batches.append(len(texts)) or logits(texts, _)
+    _, report = report_of(capsys, *names)
+    assert batches == [3, 3, 3, 1]
+    places = [(each["file"], each["line"]) for each in report["findings"]]
+    assert places == [(name, line) for name in names for line in (6, 8)]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.command import pcl
+from support.drafts import save_with_a_scanned_page
 from support.marking import load_instead, marking_detector
 
 from pcl_detect import Detector
@@ -33,6 +34,7 @@ def test_the_page_ranks_highlights_and_escapes(trained, parts, tmp_path, name):
     assert "<mark>" in shown[0]
     assert any(advice.text in content for advice in ADVICE.values())
     assert "a prompt for a human reader, not a verdict" in content
+    assert f"the detector \u201c{name}\u201d" in content
 
 
 @pytest.fixture
@@ -62,6 +64,8 @@ def test_a_document_is_shown_in_either_order_with_advice(detector):
         "It takes just a smile",
     ]
     assert ADVICE["compassion"].after in page
+    assert page.count("An example, not from this draft") == 2
+    assert "Scores from the threshold 0.5 up are flagged" in page
     page = page_of("a.md", "--order", "document", "--threshold", "0.9")
     assert places(page) == ["line 1", "line 3", "line 5"]
     assert page.count("<mark>") == 1
@@ -96,3 +100,42 @@ def test_too_many_paragraphs_are_refused_before_any_is_scored(detector, monkeypa
     assert "more than 2 paragraphs" in pcl("explain", name, "-o", "page.html")
     assert not Path("page.html").exists()
     assert detector._scorer.seen == []
+
+
+def test_the_page_says_what_was_not_read_and_shows_the_rest_as_written(detector):
+    Path("drafts").mkdir()
+    save_with_a_scanned_page("drafts/scan.docx", "Write to ann@example.org today.")
+    for name in ("logo.png", "old.md", "b.md"):
+        Path("drafts", name).write_text("# Poor souls\n\n\u00a325", "utf-8")
+    page = page_of("drafts", "--exclude", "old.md", "--skip", "headings")
+    for said in ("may be scanned text", ".png (1)", "excluded: drafts/old.md", "heading (1)"):
+        assert said in page
+    shown = re.findall(r'dir="auto">(.*?)</p>', page)
+    assert shown == ["Write to ann@example.org today.", "\u00a325"]
+    assert "0 of 1 paragraphs" in page
+
+
+@pytest.mark.parametrize("name", ["a.md", "rows.csv"])
+def test_an_accepted_paragraph_has_no_marks(detector, name):
+    Path("rows.csv").write_text("text\nThese poor souls wait.\nIt takes just a smile.\n")
+    Path("v.csv").write_text("text,label\nThese poor souls wait.,0\n")
+    page = page_of(name, "--verdicts", "v.csv")
+    assert re.findall("<mark>(.*?)</mark>", page) == ["It takes just a smile"]
+    assert "accepted in v.csv: 1." in page
+    assert "<mark>" not in page_of(name, "--verdicts", "v.csv", "--accept")
+    assert pcl("check", "a.md", "--verdicts", "v.csv") is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rows.csv", "--skip", "quotes"], "are for documents"),
+        (["a.md", "rows.csv"], "Name it alone"),
+        (["a.md", "--split", "lines"], "is for a table"),
+        (["lost.md"], "lost.md: no such file"),
+    ],
+)
+def test_input_that_cannot_be_explained_gives_no_page(detector, arguments, message):
+    Path("rows.csv").write_text("text\nIt opens at six.\n")
+    assert message in pcl("explain", *arguments, "-o", "page.html")
+    assert not Path("page.html").exists()

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from pcl_detect.cli.app import app
+from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
 from pcl_detect.cli.options import Device, Encoding, Model, Threshold
 from pcl_detect.errors import exit_on_error
 
@@ -21,8 +22,16 @@ def check(
     model: Model,
     threshold: Threshold = None,
     output_format: Annotated[
-        Literal["text", "json"], Option("--format", case_sensitive=False, help="How to print.")
+        Literal["text", "json", "github", "sarif"],
+        Option("--format", case_sensitive=False, help="How to print."),
     ] = "text",
+    strict: Annotated[
+        bool, Option("--strict", help="Fail if a draft has prose that could not be read.")
+    ] = False,
+    verdicts: VerdictsFile = None,
+    accept: Accept = False,
+    exclude: Exclude = None,
+    skip: Skip = None,
     input_format: Annotated[
         Literal["docx", "pdf", "html", "markdown", "txt"] | None,
         Option(case_sensitive=False, help="[default: by the file's suffix]"),
@@ -38,8 +47,17 @@ def check(
     try:
         with exit_on_error():
             from pcl_detect.commands.check import check
+            from pcl_detect.commands.drafts import Drafts
+            from pcl_detect.commands.reviewing import Acceptance, Reviewer
 
-            report = check(files, model, threshold, output_format, input_format, encoding, device)
+            kinds = [each.kind for each in skip or ()]
+            report = check(
+                Drafts(files, encoding, input_format, exclude or (), kinds),
+                Reviewer(model, device, threshold),
+                Acceptance(verdicts, accept=accept),
+                strict=strict,
+                output_format=output_format,
+            )
     except SystemExit as end:
         if not isinstance(end.code, str):
             raise
@@ -48,4 +66,4 @@ def check(
     except Exception:
         traceback.print_exc()
         raise Exit(FAILED) from None
-    raise Exit(FAILED if report.errors else FLAGGED if report.findings else 0)
+    raise Exit(FAILED if report.failed else FLAGGED if report.findings else 0)

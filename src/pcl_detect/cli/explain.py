@@ -5,17 +5,25 @@ from typer import Option
 
 from pcl_detect.cli import options
 from pcl_detect.cli.app import app
+from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
 
 
 @app.command()
 def explain(
     files: options.Inputs,
     model: options.Model,
-    output: Annotated[Path, Option("--output", "-o", help="The HTML page to write.")],
+    output: Annotated[
+        Path,
+        Option("--output", "-o", help="The .html page to write, or a .docx copy with comments."),
+    ],
     threshold: options.Threshold = None,
     order: Annotated[
         Literal["score", "document"], Option(case_sensitive=False, help="Of the paragraphs.")
     ] = "score",
+    verdicts: VerdictsFile = None,
+    accept: Accept = False,
+    exclude: Exclude = None,
+    skip: Skip = None,
     split: options.Split = None,
     text_column: options.TextColumn = "text",
     keyword_column: options.KeywordColumn = None,
@@ -29,11 +37,11 @@ def explain(
     records: options.Records = None,
     device: options.Device = "auto",
 ) -> None:
-    """Write a page of paragraphs, with marked clauses and advice."""
-    from pcl_detect.commands.document_rows import DocumentInput, is_documents
-    from pcl_detect.commands.explain import explain
+    """Write a page of paragraphs with marked clauses and advice, or comments in a Word file."""
+    from pcl_detect.commands.drafts import Drafts
+    from pcl_detect.commands.explain import choose_input, explain
+    from pcl_detect.commands.reviewing import Acceptance, Reviewer
     from pcl_detect.commands.texts import TextInput
-    from pcl_detect.documents import document_format
     from pcl_detect.tables.read import Source
 
     source = Source(
@@ -47,9 +55,9 @@ def explain(
         records=records,
         by_line=split == "lines",
     )
-    settings = (source, text_column, keyword_column, find_keywords, split)
-    # A text file is a draft here, so that its paragraphs are those of `pcl check`.
-    is_draft = document_format(files[0]) and not (input_format or split)
-    as_documents = files[1:] or is_draft or is_documents(source)
-    given = DocumentInput(*settings, paths=files) if as_documents else TextInput(*settings)
-    explain(given, model, output, threshold=threshold, order=order, device=device)
+    given = choose_input(
+        TextInput(source, text_column, keyword_column, find_keywords, split),
+        Drafts(files, encoding, input_format, exclude or (), [each.kind for each in skip or ()]),
+    )
+    reviewer = Reviewer(model, device, threshold, find_keywords)
+    explain(given, reviewer, Acceptance(verdicts, accept=accept), output, order)

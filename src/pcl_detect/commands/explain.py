@@ -1,120 +1,115 @@
 """`pcl explain`"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from tqdm import tqdm
 
-from pcl_detect import advice
-from pcl_detect.commands.document_rows import DocumentInput
+from pcl_detect.commands.document_rows import is_documents
+from pcl_detect.commands.drafts import Coverage, Drafts
+from pcl_detect.commands.explain_page import Entry, render_page
+from pcl_detect.commands.explain_word import write_commented
 from pcl_detect.commands.output import output_file
+from pcl_detect.commands.reviewing import Acceptance, Reviewer
+from pcl_detect.commands.survey import survey
+from pcl_detect.commands.terminal import show_faults, tell
 from pcl_detect.commands.texts import TextInput
-from pcl_detect.detector import Detector
+from pcl_detect.documents import FORMATS, document_format
 from pcl_detect.errors import PclError
 from pcl_detect.limits import MOST_EXPLAINED
-from pcl_detect.review import Mark, Review, review
-from pcl_detect.tables.table import Row
+from pcl_detect.tables.read import FORMATS as TABLE_FORMATS
+from pcl_detect.tables.read import Source
+from pcl_detect.tables.table import Table
 
 
-@dataclass(frozen=True)
-class Paragraph:
-    place: str
-    text: str
-    review: Review
-
-    @property
-    def pieces(self) -> list[str]:
-        """The whole text in order; every second piece is marked."""
-        edges = sorted(edge for mark in self.review.marks for edge in (mark.start, mark.end))
-        return [self.text[start:end] for start, end in pairwise([0, *edges, len(self.text)])]
-
-    @property
-    def marks_by_advice(self) -> dict[advice.Advice, list[Mark]]:
-        grouped: dict[advice.Advice, list[Mark]] = {}
-        for mark in self.review.marks:
-            grouped.setdefault(mark.advice, []).append(mark)
-        return grouped
+def choose_input(table: TextInput, drafts: Drafts) -> TextInput | Drafts:
+    """The two ways to read what the command line names."""
+    # A text file is a draft here, so that its paragraphs are those of `pcl check`.
+    is_draft = document_format(drafts.paths[0]) and not (drafts.format or table.split)
+    if not (drafts.paths[1:] or is_draft or is_documents(table.source)):
+        if drafts.exclude or drafts.skip:
+            raise PclError(f"--exclude and --skip are for documents, not {table.source.name}.")
+        return table
+    if table.split == "lines":
+        raise PclError("--split lines is for a table, or for one text file by itself.")
+    if table.keyword_column:
+        raise PclError("--keyword-column is for a table.")
+    for path in drafts.paths:
+        kind = drafts.format or document_format(path) or Source(path).kind
+        if kind in TABLE_FORMATS and kind not in FORMATS:
+            raise PclError(f"{path} cannot be read as a table among other files. Name it alone.")
+    return drafts
 
 
 def explain(
-    given: TextInput,
-    model: Path,
+    given: TextInput | Drafts,
+    reviewer: Reviewer,
+    acceptance: Acceptance,
     output: Path,
-    *,
-    threshold: float | None = None,
     order: Literal["score", "document"] = "score",
-    device: str = "auto",
 ) -> None:
-    with output_file(output, *given.files, *model.glob("*")) as draft:
-        total = given.count_rows(stop_after=MOST_EXPLAINED)
-        _check_size(given, total or 0)
-        detector = Detector.load(model, device)
-        rows = list(_reviewed(given, detector, threshold))
-        paragraphs = [paragraph for paragraph in rows if paragraph]
-        if order == "score":
-            paragraphs.sort(key=lambda paragraph: -paragraph.review.score)
-        pages = Environment(
-            loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    coverage = given.coverage if isinstance(given, Drafts) else Coverage()
+    if output.suffix.lower() == ".docx":
+        write_commented(given, reviewer, acceptance, output)
+    else:
+        with output_file(output, *given.files, kind="html") as draft:
+            entries = [entry.judged(acceptance) for entry in _entries(given, reviewer)]
+            page = render_page(_title(given), entries, reviewer, coverage, acceptance, order)
+            draft.write_text(page, encoding="utf-8", errors="replace")
+    acceptance.save()
+    show_faults(coverage)
+    tell(*coverage.left_out(), *acceptance.sentences())
+    if coverage.errors:
+        raise PclError(
+            f"{len(coverage.errors):,} of the files could not be read. The rest are scored."
         )
-        page = pages.get_template("explain.html").render(
-            source=_title(given),
-            model=model.resolve().name,
-            manifest=detector.manifest,
-            threshold=threshold,
-            order=order,
-            paragraphs=paragraphs,
-            empty=len(rows) - len(paragraphs),
-            unread=given.faults if isinstance(given, DocumentInput) else [],
-            advice_origin=advice.ORIGIN,
-        )
-        draft.write_text(page, encoding="utf-8", errors="replace")
-    given.check_all_read()
 
 
-def _reviewed(
-    given: TextInput, detector: Detector, threshold: float | None
-) -> Iterator[Paragraph | None]:
-    """None for a row with no text."""
+def _entries(given: TextInput | Drafts, reviewer: Reviewer) -> Iterator[Entry]:
+    """All of it is read first, so that too much is refused before any scoring."""
+    if isinstance(given, TextInput):
+        return _table_entries(given, reviewer)
+    documents, total = [], 0
+    for document in given.read():
+        _check_size(given, total := total + len(document.paragraphs))
+        documents.append(document)
+    if not documents and (errors := given.coverage.errors):
+        tell(*(f"error: {error}" for error in errors[:-1]))
+        raise PclError(errors[-1])
+    rows = ({"text": each.scored_text} for document in documents for each in document.paragraphs)
+    survey(Table(_title(given), ["text"], enumerate(rows)), "text")
+    several = len(given.files) > 1
+    return (Entry.of(each, name_file=several) for each in reviewer.documents(documents))
+
+
+def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
+    _check_size(given, given.count_rows(stop_after=MOST_EXPLAINED) or 0)
     chunks, total = [], 0
-    # All of it is read first, so that too much is refused before any scoring.
     with given.open() as table:
-        for chunk in given.chunks(table, detector.manifest.kind):
+        for chunk in given.chunks(table, reviewer.detector.manifest.kind):
+            # A pipe cannot be counted beforehand.
             _check_size(given, total := total + len(chunk.rows))
             chunks.append(chunk)
-    number = 0
+    numbers = count(1)
     with tqdm(desc="Explaining", total=total, unit="row", delay=1) as progress:
         for chunk in chunks:
-            reviews = review(
-                detector,
-                chunk.texts,
-                chunk.keywords,
-                find_keywords=given.find_keywords,
-                threshold=threshold,
-            )
-            for row, text, reviewed in zip(chunk.rows, chunk.texts, reviews, strict=True):
-                number += 1
-                yield Paragraph(_place(given, row, number), text, reviewed) if reviewed else None
+            reviews = reviewer.texts(chunk.texts, chunk.keywords)
+            for text, review in zip(chunk.texts, reviews, strict=True):
+                yield Entry(f"paragraph {next(numbers)}", text, review)
             progress.update(len(chunk.rows))
 
 
-def _place(given: TextInput, row: Row, number: int) -> str:
-    if not isinstance(given, DocumentInput):
-        return f"paragraph {number}"
-    file = f"{row['file']}, " if given.files[1:] else ""
-    return f"{file}{row['unit']} {row['number']}"
+def _title(given: TextInput | Drafts) -> str:
+    if isinstance(given, TextInput):
+        return Path(given.source.name).name
+    if len(given.files) == 1:
+        return Path(Source(given.files[0]).name).name
+    return f"{len(given.files)} documents"
 
 
-def _title(given: TextInput) -> str:
-    if given.files[1:]:
-        return f"{len(given.files)} documents"
-    return Path(given.source.name).name
-
-
-def _check_size(given: TextInput, rows: int) -> None:
+def _check_size(given: TextInput | Drafts, rows: int) -> None:
     if rows > MOST_EXPLAINED:
         raise PclError(
             f"There are more than {MOST_EXPLAINED:,} paragraphs in {_title(given)}, the limit for "
