@@ -1,11 +1,15 @@
-"""The error that users see as one line instead of a traceback."""
+"""Messages for the user, and the error that they see as one line instead of a traceback."""
 
 import errno
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# What a terminal obeys, what breaks a line or turns its direction round, and halves of characters.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class PclError(Exception):
@@ -16,8 +20,24 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 
 
+def printable(text: str) -> str:
+    """On one line, with control characters spelled out. Users' files and their names hold any."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _message(text: str) -> str:
+    """Later lines are indented, so that a line break in a name cannot start a message."""
+    first, *rest = map(printable, text.split("\n"))
+    return "\n".join([first, *(line if line[:1] in " " else f"  {line}" for line in rest)])
+
+
+def note(message: str) -> None:
+    """On standard error, where it does not mix with a printed result."""
+    print(_message(message), file=sys.stderr)
+
+
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    note(f"warning: {message}")
 
 
 def _cause(error: OSError) -> str:
@@ -33,11 +53,11 @@ def exit_on_error() -> Iterator[None]:
     try:
         yield
     except PclError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(_message(f"error: {error}"))
     except OSError as error:
         cause = _cause(error)
         advice = ". Free some space and run it again" if os.strerror(errno.ENOSPC) in cause else ""
-        sys.exit(f"error: {cause}{advice}")
+        sys.exit(_message(f"error: {cause}{advice}"))
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

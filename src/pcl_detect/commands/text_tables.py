@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from pcl_detect.errors import printable
+
 Cells = Sequence[Sequence[str]]
 
 
 def plain_table(table: Cells) -> str:
-    # A corpus's text must not send commands to the terminal.
-    shown = [[re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell) for cell in row] for row in table]
+    shown = [list(map(_on_one_line, row)) for row in table]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in shown)
 
@@ -20,4 +21,9 @@ def markdown_table(table: Cells) -> str:
 
 def escaped(text: str) -> str:
     """Names and texts may hold markup. An underscore inside a word is none."""
-    return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+    return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _on_one_line(text))
+
+
+def _on_one_line(text: str) -> str:
+    """A corpus's text must not send commands to the terminal."""
+    return printable(re.sub(r"[\t\n\r]", " ", text))

@@ -2,13 +2,12 @@
 
 import io
 import shlex
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import BinaryIO
 
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, note
 from pcl_detect.limits import LONGEST_TEXT
 from pcl_detect.tables import text_formats
 from pcl_detect.tables.binary_formats import read_parquet, read_parquet_folder, read_workbook
@@ -66,7 +65,7 @@ def _read_file(source: Source, file: BinaryIO, wanted: str) -> Table:
     lines = chain(top, lines)
     if kind is None:
         kind = "csv" if source.header_row is not None else text_formats.guess_format(top, wanted)
-        print(f"Reading {name} as {kind}; --input-format overrides that.", file=sys.stderr)
+        note(f"Reading {name} as {kind}; --input-format overrides that.")
     if kind == "jsonl":
         table = read_json_table(source, lines, wanted)
     elif kind == "txt":
