@@ -1,4 +1,5 @@
 import csv
+import datetime
 import gzip
 import io
 import json
@@ -281,14 +282,38 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path, capsys):
     assert "row 4: a formula has no stored result" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("fault", [b'<family val="99"/>', b'<family val="two"/>'])
-def test_a_workbook_with_bad_styles_is_named(tmp_path, fault):
-    pd.DataFrame({"text": ["a"]}).to_excel(tmp_path / "good.xlsx", index=False)
+def restyled(folder, old, new):
+    book = openpyxl.Workbook()
+    for row in (["id", "day", "text"], [7, datetime.date(2019, 3, 1), "a"]):
+        book.active.append(row)
+    book.active["A2"].number_format = "000"
+    book.save(folder / "good.xlsx")
     with (
-        zipfile.ZipFile(tmp_path / "good.xlsx") as good,
-        zipfile.ZipFile(tmp_path / "bad.xlsx", "w") as bad,
+        zipfile.ZipFile(folder / "good.xlsx") as good,
+        zipfile.ZipFile(folder / "odd.xlsx", "w") as odd,
     ):
         for name in good.namelist():
-            bad.writestr(name, re.sub(rb'<family val="2" ?/>', fault, good.read(name)))
-    with pytest.raises(PclError, match=r"bad\.xlsx is damaged"):
-        read(tmp_path / "bad.xlsx")
+            content = good.read(name)
+            if name == "xl/styles.xml":
+                content, count = re.subn(old, new, content)
+                assert count
+            odd.writestr(name, content)
+    return folder / "odd.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (rb"</fills>", b"<fill/></fills>"),
+        (rb'<family val="2" ?/>', b'<family val="99"/>'),
+        (rb"<left ?/>", b'<left style="wavy"/>'),
+        (rb'<cellStyle name="Normal" xfId="0"', b'<cellStyle xfId="9"'),
+    ],
+)
+def test_styles_that_openpyxl_refuses_do_not_matter(tmp_path, old, new):
+    assert read(restyled(tmp_path, old, new)) == [["007", "2019-03-01", "a"]]
+
+
+def test_a_workbook_with_a_broken_part_is_named(tmp_path):
+    with pytest.raises(PclError, match=r"odd\.xlsx is damaged"):
+        read(restyled(tmp_path, rb"</fills>", b"<"))

@@ -128,11 +128,11 @@ def read_workbook(
 
 
 def _sheets(file: BinaryIO, *, results: bool) -> list[Any]:
-    import openpyxl
+    from pcl_detect.tables.workbook_styles import load_unstyled
 
-    # It warns of styles and extensions that it leaves out, none of which holds a cell.
+    # openpyxl warns of styles and extensions that it leaves out, none of which holds a cell.
     with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(file, read_only=True, data_only=results)
+        book = load_unstyled(file, results=results)
     for sheet in book.worksheets:
         # Some programs record a wrong size, which would cut the sheet short.
         sheet.reset_dimensions()
