@@ -101,6 +101,18 @@ def test_the_command_reports_and_fails_only_when_asked(history, capsys):
     assert pcl("compare", "workspace", "HEAD", "--fail-if-worse") is None
 
 
+def test_a_model_that_was_not_rerun_gets_one_line(history, capsys):
+    write_results(history / "predictions/same.csv", simulated(0, [3])[1])
+    Project(history).commit()
+    write_results(history / "predictions/svm.csv", simulated(0, [3, 2])[2])
+    for options in ([], ["--md"], ["--model", "same", "--rows", "--fail-if-worse"]):
+        assert pcl("compare", "HEAD", *options) is None
+        shown = capsys.readouterr().out
+        (line,) = [line for line in shown.splitlines() if "same:" in line or "same " in line]
+        assert line.startswith("same: not rerun")
+        assert ("pcl.f1" in shown) == ("same" not in options)
+
+
 def test_rows_are_matched_by_id_and_names_stay_text_in_markdown(history, capsys):
     # The first commit has no gold labels of its own.
     assert pcl("compare", "HEAD~", "--model", "svm:a|b", "--md") is None

@@ -1,14 +1,14 @@
 """`pcl compare`"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
 from pcl_detect.commands.local_corpus import grade_of, local_corpus
 from pcl_detect.commands.revisions import GOLD, Revision, read_revision
 from pcl_detect.commands.text_tables import escaped, markdown_table, plain_table
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, printable
 from pcl_detect.evaluation.bootstrap import RESAMPLES
 from pcl_detect.evaluation.comparison import Comparison, compare_predictions, shared_sections
 
@@ -16,7 +16,7 @@ from pcl_detect.evaluation.comparison import Comparison, compare_predictions, sh
 @dataclass(frozen=True)
 class Report:
     title: str
-    # By model.
+    # By model. One whose predictions are the same on both sides has only a note.
     comparisons: dict[str, Comparison]
     notes: list[str]
 
@@ -25,7 +25,7 @@ def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
     """Each of `models` is a name, or OLD:NEW. Without any, those that both sides have."""
     old, new = read_revision(old_name), read_revision(new_name)
     gold = _gold(old, new)
-    comparisons, notes = {}, []
+    comparisons, not_rerun, notes = {}, [], []
     for model in models or sorted(old.predictions.keys() | new.predictions.keys()):
         before, _, after = model.partition(":")
         try:
@@ -36,31 +36,25 @@ def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
             if models:
                 raise
             notes.append(f"{model} is left out. {error}")
+            continue
+        if (after or before) == before and sides[0].equals(sides[1]):
+            not_rerun.append(model)
         else:
             comparisons[model] = compare_predictions(gold, *sides)
-            if (after or before) == before and sides[0].equals(sides[1]):
-                comparisons[model] = _not_rerun(comparisons[model])
-                notes.append(
-                    f"{model} has the same predictions on both sides: it was not run again, or "
-                    "nothing that changed reaches it."
-                )
-    if not comparisons:
+    if not (comparisons or not_rerun):
         raise PclError(
             "\n".join(["No model can be compared. Pair two with --model OLD:NEW.", *notes])
         )
-    notes.append(
-        f"Intervals are 95%, from {RESAMPLES:,} paired resamples of articles. They cover the "
-        "sample of paragraphs, not the training seed: training again can move a score as well."
-    )
+    notes += [
+        f"{model}: not rerun, or no change reaches it. Its predictions are the same."
+        for model in not_rerun
+    ]
+    if comparisons:
+        notes.append(
+            f"Intervals are 95%, from {RESAMPLES:,} paired resamples of articles. They cover the "
+            "sample of paragraphs, not the training seed: training again can move a score as well."
+        )
     return Report(f"From {old.name} to {new.name}, on {len(gold):,} rows", comparisons, notes)
-
-
-def _not_rerun(same: Comparison) -> Comparison:
-    changes = {
-        name: replace(change, test=replace(change.test, verdict="not rerun"))
-        for name, change in same.changes.items()
-    }
-    return replace(same, changes=changes)
 
 
 def _gold(old: Revision, new: Revision) -> pd.DataFrame:
@@ -101,10 +95,11 @@ def as_text(report: Report, markdown: bool, list_rows: bool = False) -> str:
         [["Model", "Metric", "Old", "New", "Change", "Interval", "Verdict"], *changes],
         [["Model", "Labels", "Rows fixed", "Rows broken"], *rows],
     ]
-    if list_rows:
+    if list_rows and report.comparisons:
         tables.append(_changed_rows(report))
-    layout, prose = (markdown_table, escaped) if markdown else (plain_table, str)
-    return "\n\n".join([prose(report.title), *map(layout, tables), *map(prose, report.notes)])
+    layout, prose = (markdown_table, escaped) if markdown else (plain_table, printable)
+    shown = map(layout, tables) if report.comparisons else ()
+    return "\n\n".join([prose(report.title), *shown, *map(prose, report.notes)])
 
 
 def _changed_rows(report: Report) -> list[list[str]]:
