@@ -18,7 +18,7 @@ import pandas as pd
 from pcl_detect.commands.texts import Chunk
 from pcl_detect.detector import Detector
 from pcl_detect.errors import PclError, first_line
-from pcl_detect.models.store import MANIFEST_FILE
+from pcl_detect.scoring.folder import Manifest
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 120
@@ -29,7 +29,12 @@ _one_at_a_time = threading.Lock()
 
 
 def predict_on_cluster(
-    address: str, model: Path, device: str, chunks: Iterator[Chunk], options: dict[str, Any]
+    address: str,
+    model: Path,
+    manifest: Manifest,
+    device: str,
+    options: dict[str, Any],
+    chunks: Iterator[Chunk],
 ) -> Generator[tuple[Chunk, pd.DataFrame], None, None]:
     """In order, with few chunks in flight. Dask runs a lost worker's chunks again elsewhere.
 
@@ -43,7 +48,9 @@ def predict_on_cluster(
             '--scheduler needs Dask: `pip install ".[dask]"` in the checkout.'
         ) from error
 
-    detector = (str(model.resolve()), (model / MANIFEST_FILE).read_text("utf-8"), device)
+    # Workers have working folders of their own.
+    place = model.resolve() if model.exists() else model
+    detector = (str(place), manifest.model_dump_json(), device)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -106,7 +113,11 @@ def _use_the_workers_cores() -> None:
 @lru_cache(maxsize=1)
 def _load(folder: str, manifest: str, device: str) -> Detector:
     """Once per worker. The manifest is part of the key, as a folder can be trained anew."""
-    path = Path(folder, MANIFEST_FILE)
-    if not path.is_file() or path.read_text("utf-8") != manifest:
-        raise PclError(f"A worker does not see this detector at {folder}. Copy or share it there.")
-    return Detector.load(folder, device)
+    problem = f"A worker does not see this detector at {folder}. Copy or share it there."
+    try:
+        detector = Detector.load(folder, device)
+    except PclError as error:
+        raise PclError(f"{problem} The worker says: {error}") from error
+    if detector.manifest != Manifest.model_validate_json(manifest):
+        raise PclError(problem)
+    return detector

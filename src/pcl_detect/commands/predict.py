@@ -1,7 +1,8 @@
 """`pcl predict`"""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,16 @@ from tqdm import tqdm
 from pcl_detect.commands.output import is_stream, output_file, output_submission, protect_input
 from pcl_detect.commands.texts import Chunk, TextInput
 from pcl_detect.detector import Detector
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, note
 from pcl_detect.labels import score_column
-from pcl_detect.models.store import load_manifest
+from pcl_detect.scoring.folder import Manifest, load_manifest
 from pcl_detect.tables.read import format_of
-from pcl_detect.tables.table import Row
+from pcl_detect.tables.table import Row, Table
 from pcl_detect.tables.write import WRITERS
+
+_Scored = Generator[tuple[Chunk, pd.DataFrame], None, None]
+# A detector's name and manifest, and the function that scores chunks with it.
+_Scoring = tuple[str, Manifest, Callable[[Iterator[Chunk]], _Scored]]
 
 
 def predict(
@@ -34,37 +39,55 @@ def predict(
     semeval = kind == "semeval"
     if semeval and given.split:
         raise PclError("--format semeval has one line for each row, so it cannot take --split.")
-    manifest = load_manifest(model)
     read = [*given.files, *model.glob("*")]
     protect_input(output, read)
-    with given.open() as table:
-        target = (
-            output_submission(output, *read)
-            if semeval
-            else output_file(output, *read, kind=kind, copied=table.columns)
-        )
-        with target as draft:
-            total = given.count_rows()
-            added = {
-                prefix + name for label in manifest.labels for name in (label, score_column(label))
-            }
-            if not semeval and (taken := added.intersection(table.columns)):
-                raise PclError(
-                    f"{table.name} already has a column {min(taken)!r}. Give the new columns "
-                    "other names with --prefix, such as --prefix predicted_."
-                )
-            chunks = given.chunks(table, manifest.kind)
-            options: dict[str, Any] = {"find_keywords": given.find_keywords, "threshold": threshold}
-            if scheduler:
-                from pcl_detect.commands.cluster import predict_on_cluster
-
-                scored = predict_on_cluster(scheduler, model, device, chunks, options)
-            else:
-                run = Detector.load(model, device).predict
-                scored = ((each, run(each.texts, each.keywords, **options)) for each in chunks)
-            with closing(scored):
-                WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
+    with given.open() as table, _target(output, kind, read, table) as draft:
+        options = {"find_keywords": given.find_keywords, "threshold": threshold}
+        start = partial(_on_cluster, scheduler) if scheduler else _in_this_process
+        name, manifest, score = start(model, device, options)
+        if not semeval:
+            _check_new_columns(table, manifest, prefix)
+        total = given.count_rows()
+        with closing(score(given.chunks(table, manifest.kind))) as scored:
+            WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
+    note(f"Scored by the detector {name}.")
     given.check_all_read()
+
+
+def _in_this_process(model: Path, device: str, options: dict[str, Any]) -> _Scoring:
+    detector = Detector.load(model, device)
+
+    def score(chunks: Iterator[Chunk]) -> _Scored:
+        for chunk in chunks:
+            yield chunk, detector.predict(chunk.texts, chunk.keywords, **options)
+
+    return detector.name, detector.manifest, score
+
+
+def _on_cluster(address: str, model: Path, device: str, options: dict[str, Any]) -> _Scoring:
+    """Only the workers load the weights."""
+    from pcl_detect.commands.cluster import predict_on_cluster
+
+    manifest = load_manifest(model)
+    score = partial(predict_on_cluster, address, model, manifest, device, options)
+    return model.resolve().name, manifest, score
+
+
+def _target(
+    output: Path, kind: str, read: list[Path], table: Table
+) -> AbstractContextManager[Path]:
+    if kind == "semeval":
+        return output_submission(output, *read)
+    return output_file(output, *read, kind=kind, copied=table.columns)
+
+
+def _check_new_columns(table: Table, manifest: Manifest, prefix: str) -> None:
+    added = {prefix + name for label in manifest.labels for name in (label, score_column(label))}
+    if taken := added.intersection(table.columns):
+        raise PclError(
+            f"{table.name} already has a column {min(taken)!r}. Give the new columns other names "
+            "with --prefix, such as --prefix predicted_."
+        )
 
 
 def _format_by_name(output: Path) -> str:
@@ -81,7 +104,7 @@ def _format_by_name(output: Path) -> str:
 
 
 def _reported(
-    scored: Iterator[tuple[Chunk, pd.DataFrame]], total: int | None, prefix: str
+    scored: _Scored, total: int | None, prefix: str
 ) -> Iterator[tuple[list[Row], pd.DataFrame]]:
     with tqdm(desc="Predicting", total=total, unit="row", delay=1, mininterval=1) as progress:
         for chunk, predictions in scored:
