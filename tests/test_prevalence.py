@@ -11,19 +11,13 @@ import pytest
 from support.archive import labelled, scored_archive
 from support.command import pcl
 from support.detectors import phrase_detector
+from support.sampling import BY, READERS, refusal, sample, save, shares
 
 from pcl_detect import Detector
 from pcl_detect.corpora.own_table import read_own_table
 from pcl_detect.params import Columns, Corpus
-
-READERS = {
-    "csv": pd.read_csv,
-    "tsv": lambda path: pd.read_csv(path, sep="\t"),
-    "jsonl": lambda path: pd.read_json(path, lines=True),
-    "parquet": pd.read_parquet,
-    "xlsx": pd.read_excel,
-}
-BY = ("--by", "outlet")
+from pcl_detect.prevalence.labels import read_sample
+from pcl_detect.tables.read import Source
 
 
 @pytest.fixture(autouse=True)
@@ -37,38 +31,16 @@ def done(archive):
     return save(labelled(sample(*BY, "--size", 300)), "done.csv")
 
 
-def save(rows, name, **options):
-    rows.to_csv(name, index=False, **options)
-    return rows
-
-
-def sample(*options, scored="scored.csv", kind="csv"):
-    (todo := Path(f"todo.{kind}")).unlink(missing_ok=True)
-    assert pcl("sample", scored, *options, "-o", todo) is None
-    return READERS[kind](todo)
-
-
-def shares(*options, scored="scored.csv", labels="done.csv"):
-    given = ["--labels", labels] if labels else []
-    assert pcl("prevalence", scored, *given, *options, "-o", "shares.csv") is None
-    return pd.read_csv("shares.csv")
-
-
-def refusal(*options, scored="scored.csv"):
-    message = pcl("prevalence", scored, "--labels", "done.csv", *options, "-o", "refused.csv")
-    assert not Path("refused.csv").exists()
-    return message
-
-
 def test_a_sample_keeps_the_cells_and_hides_the_scores(archive):
     todo = sample(*BY, "--size", 300)
     own = ["outlet", "year", "article", "text", "truth"]
-    assert list(todo) == [*own, "label", "draw_chance", "draw_key"]
+    assert list(todo) == [*own, "label", "draw_key"]
     assert todo["label"].isna().all()
     assert todo["outlet"].value_counts().tolist() == [150, 150]
     drawn = todo.merge(archive, on=own, validate="1:1")
     assert len(drawn) == 300
-    assert (1 / todo["draw_chance"]).sum() == pytest.approx(len(archive), rel=0.03)
+    weights = [1 / row.chance for row in read_sample(Source(Path("todo.csv")))]
+    assert sum(weights) == pytest.approx(len(archive), rel=0.03)
     doubtful = [rows["pcl_score"].between(0.2, 0.8).mean() for rows in (drawn, archive)]
     assert doubtful[0] > 1.4 * doubtful[1]
     assert abs(drawn["pcl_score"].corr(drawn.index.to_series())) < 0.15
@@ -134,7 +106,7 @@ def test_articles_whose_paragraphs_agree_widen_the_interval(archive):
 def test_each_format_draws_the_same_rows_and_gives_the_same_shares(archive, done, kind):
     archive.to_parquet("scored.parquet")
     todo = sample(*BY, "--size", 300, scored="scored.parquet", kind=kind)
-    assert list(todo) == list(done)
+    assert [name for name in todo if name != "draw_chance"] == list(done)
     assert todo["draw_key"].tolist() == done["draw_key"].tolist()
     assert pcl("prevalence", "scored.csv", "--labels", "done.csv", *BY, "-o", f"out.{kind}") is None
     assert READERS[kind](f"out.{kind}")["high"].tolist() == pytest.approx(shares(*BY)["high"])
@@ -169,7 +141,7 @@ RESAVES = {
 def test_files_saved_again_give_the_same_shares(archive, done, resave):
     options = (*BY, "--by", "year", "--group", "article")
     expected = shares(*options).to_numpy().tolist()
-    resave(done.round({"draw_chance": 1}), "done.csv")
+    resave(done, "done.csv")
     assert shares(*options).to_numpy().tolist() == expected
     resave(archive, "scored.csv")
     assert shares(*options).to_numpy().tolist() == expected
@@ -322,7 +294,6 @@ def test_the_labelled_file_is_a_training_table(done):
 def test_from_articles_to_the_plot(monkeypatch):
     detector = phrase_detector()
     monkeypatch.setattr(Detector, "load", lambda *_: detector)
-    monkeypatch.setattr("pcl_detect.commands.predict.load_manifest", lambda _: detector.manifest)
     endings = {"Courier": "The council met.", "Herald": "Pity these poor souls."}
     articles = [
         {"article": f"{outlet} {day}", "outlet": outlet, "text": f"It is day {day}.\n\n{ending}"}

@@ -13,7 +13,7 @@ from pcl_detect.tables.table import Table
 from pcl_detect.tables.write import SEMEVAL_FILES, SUBMISSION
 
 TABLE_FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
-LABELS = "holds labels"
+HOLDS_LABELS = "holds labels"
 _FOREIGN = "is not an earlier output of pcl"
 _LABEL_COLUMN = re.compile(r"(?<![a-z])(label|verdict)s?(?![a-z])", re.IGNORECASE)
 # How the page of `pcl explain` and the plots of `pcl prevalence` begin.
@@ -68,11 +68,11 @@ def _reason_to_keep_table(file: Path, kind: str, copied: Collection[str]) -> str
             return None
     is_shares = "flag_rate" in table.columns
     if not is_shares and set(labelled_columns(file, kind)).difference(copied):
-        return LABELS
+        return HOLDS_LABELS
     if not (predicted or is_shares):
         return _FOREIGN
     # Both kinds of result end in columns of ours, and people add theirs on the right.
-    if (last := table.columns[-1]) not in (*predicted, "status"):
+    if (last := table.columns[-1]) not in (*predicted, "status", "disputed"):
         return f"has a column {last!r} that pcl did not write"
     return None
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TextIO
 
 from pcl_detect.commands.earlier_output import (
-    LABELS,
+    HOLDS_LABELS,
     TABLE_FORMATS,
     labelled_columns,
     reason_to_keep,
@@ -75,7 +75,8 @@ def output_file(
             _refuse(target, reason_to_keep(target, kind, copied))
         # An input's empty column of labels may have been filled in in the earlier output.
         if copied and _version(target) and (labelled := labelled_columns(target, kind)):
-            _refuse(target, LABELS if set(labelled) - set(labelled_columns(draft, kind)) else None)
+            lost = set(labelled).difference(labelled_columns(draft, kind))
+            _refuse(target, HOLDS_LABELS if lost else None)
 
 
 @contextmanager

@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from pcl_detect.commands.output import output_file
-from pcl_detect.errors import PclError, warn
+from pcl_detect.errors import PclError, note, warn
+from pcl_detect.prevalence.agreement import Agreement, agreement
 from pcl_detect.prevalence.archive import Archive, Columns, read_archive, title
-from pcl_detect.prevalence.labels import read_labels
-from pcl_detect.prevalence.matching import match
+from pcl_detect.prevalence.labels import read_labels, where
+from pcl_detect.prevalence.matching import match_votes
 from pcl_detect.prevalence.output import listed, table_format
 from pcl_detect.prevalence.plot import MOST_PLOTTED, PLOT_FORMATS, plot_shares
 from pcl_detect.prevalence.shares import ENOUGH_LABELS, RESULTS, TOO_FEW, UNCORRECTED, shares
@@ -44,13 +45,30 @@ def prevalence(
                 f"{len(archive.groups):,} groups are past the limit of {MOST_PLOTTED} for a plot. "
                 "Divide by fewer columns, or leave out --plot."
             )
-        results = shares(archive, match(answers, archive) if answers else None)
+        labelled, votes = match_votes(answers, archive) if answers else (None, [])
+        results = shares(archive, labelled)
         groups = [dict(zip(archive.by, group, strict=True)) for group in archive.groups]
         WRITERS[kind](draft, Table(archive.name, archive.by, iter(())), [(groups, results)])
         if plot and picture:
             plot_shares(picture, format_of(plot), list(map(title, archive.groups)), results)
+    _report_agreement(agreement(votes))
     for message in _cautions(archive, results):
         warn(message)
+
+
+def _report_agreement(found: Agreement) -> None:
+    if not found.shared:
+        return
+    agreed = found.shared - len(found.disputed)
+    alpha = "" if found.alpha is None else f"; Krippendorff's alpha {found.alpha:.2f}"
+    note(
+        f"The labels agree on {agreed:,} of the {found.shared:,} rows that are in several files "
+        f"({agreed / found.shared:.1%}{alpha})."
+    )
+    if found.disputed:
+        warn("each of these disputed rows counts as the mean of its labels, until they agree:")
+    for votes in sorted(found.disputed, key=lambda votes: (votes[0].file, votes[0].number)):
+        note("  " + "; ".join(f"{where([answer])} has {answer.label}" for answer in votes))
 
 
 def _cautions(archive: Archive, results: pd.DataFrame) -> list[str]:

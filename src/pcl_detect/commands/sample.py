@@ -1,6 +1,5 @@
 """`pcl sample`"""
 
-import sys
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import islice
@@ -10,7 +9,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from pcl_detect.commands.output import is_stream, output_file
-from pcl_detect.errors import PclError, warn
+from pcl_detect.errors import PclError, note, warn
 from pcl_detect.prevalence.archive import (
     Columns,
     open_scored,
@@ -24,7 +23,11 @@ from pcl_detect.prevalence.sample import draw_sample
 from pcl_detect.prevalence.shares import ENOUGH_LABELS
 from pcl_detect.tables.read import Source
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.write import WRITERS
+from pcl_detect.tables.workbook_writer import Layout
+from pcl_detect.tables.write import WRITERS, write_xlsx
+
+# These cannot hide a column, and people label in them. The key holds the chance as well.
+_WITHOUT_CHANCES = ("csv", "tsv")
 
 
 def sample(
@@ -52,20 +55,29 @@ def sample(
             CHANCE_COLUMN: [float(f"{key.chance:.6g}") for key in keys.values()],
             KEY_COLUMN: list(map(str, keys.values())),
         }
-        WRITERS[kind](draft, shown, [(drawn, pd.DataFrame(added))])
+        _write(draft, kind, shown, drawn, pd.DataFrame(added))
 
     parts = list(zip(map(title, archive.groups), sizes, archive.members(), strict=True))
     each = listed([f"{name}: {part:,}" for name, part, _ in parts], "; ")
-    print(
+    note(
         f"Drew {len(keys):,} of {len(archive):,} scored rows{f' ({each})' if archive.by else ''}. "
-        f"Put 1 (PCL) or 0 in the column {label_column!r}.",
-        file=sys.stderr,
+        f"Put 1 (PCL) or 0 in the column {label_column!r} of every row that you read."
     )
     if few := [name for name, part, rows in parts if part < min(ENOUGH_LABELS, len(rows))]:
         warn(
             f"fewer than {ENOUGH_LABELS} rows, too few for a useful interval, were drawn for "
             f"{listed(few, '; ')}. --size is for all groups together."
         )
+
+
+def _write(draft: Path, kind: str, table: Table, rows: list[Row], added: pd.DataFrame) -> None:
+    """A row's chance follows its score, so the reader must not see that either."""
+    if kind in _WITHOUT_CHANCES:
+        added = added.drop(columns=CHANCE_COLUMN)
+    if kind == "xlsx":
+        write_xlsx(draft, table, [(rows, added)], Layout(hidden=(CHANCE_COLUMN,)))
+    else:
+        WRITERS[kind](draft, table, [(rows, added)])
 
 
 def _shown(table: Table, label_column: str) -> Table:

@@ -7,7 +7,8 @@ ones, where each counts as one over its chance of being drawn.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.optimize import brentq
+from scipy.special import betainc
 
 from pcl_detect.prevalence.design import Floats, Places
 
@@ -59,8 +60,8 @@ def estimate(scores: Floats, labelled: Labelled, articles: Places | None = None)
     clusters = np.unique(clusters, return_inverse=True)[1]
     expected = np.clip(share + lifts[places], 0, 1)
     unit = _typical(weights, clusters)
-    low = _lower_limit(share, variance, _typical(weights * expected, clusters), unit)
-    high = 1 - _lower_limit(1 - share, variance, _typical(weights * (1 - expected), clusters), unit)
+    steps = -_typical(weights * expected, clusters), _typical(weights * (1 - expected), clusters)
+    low, high = _limits(share, variance, steps, unit)
     if not clusters.any():
         # One article shows nothing of how articles differ.
         low, high = 0.0, 1.0
@@ -80,17 +81,33 @@ def _typical(amounts: Floats, clusters: Places) -> float:
     return float(totals @ totals / (totals.sum() or 1))
 
 
-def _lower_limit(share: float, variance: float, step: float, unit: float) -> float:
-    """Clopper and Pearson's limit, extended to unequal weights. The upper one is its mirror image.
+def _limits(
+    share: float, variance: float, steps: tuple[float, float], unit: float
+) -> tuple[float, float]:
+    """The mid-p interval, extended to unequal weights.
 
     A small sample may by luck hold none of the detector's mistakes, and then shows too little
-    variance. So one more article is imagined, with the weight `unit`, which proves negative and
-    takes `step` off the share. The limit is a quantile of the beta distribution with the mean and
-    variance that result. With equal weights and no reliance on scores, it is exactly theirs.
+    variance. So one more article is imagined, with the weight `unit`. It proves negative or
+    positive with equal chances, and moves the share by one of `steps`. Each case gives a beta
+    distribution, and the limits are quantiles of their mixture. With equal weights and no reliance
+    on scores, that is exactly the mid-p interval of a binomial share.
     """
-    mean = share - step / (1 + unit)
-    spread = (variance + step**2 / (1 + unit)) / (1 + unit) ** 2
-    if mean <= 0 or spread == 0:
-        return 0.0
-    count = mean * (1 - mean) / spread
-    return min(share, float(betaincinv(mean * count, (1 - mean) * count, (1 - CONFIDENCE) / 2)))
+
+    def chance_below(limit: float, step: float) -> float:
+        mean = share + step / (1 + unit)
+        spread = (variance + step**2 / (1 + unit)) / (1 + unit) ** 2
+        if not (0 < mean < 1 and spread):
+            return float(mean <= limit and mean < 1)
+        count = mean * (1 - mean) / spread
+        return float(betainc(mean * count, (1 - mean) * count, limit))
+
+    def quantile(level: float) -> float:
+        def excess(limit: float) -> float:
+            return sum(chance_below(limit, step) for step in steps) / 2 - level
+
+        if excess(0) >= 0:
+            return 0.0
+        return float(brentq(excess, 0, 1)) if excess(1) > 0 else 1.0
+
+    tail = (1 - CONFIDENCE) / 2
+    return min(share, quantile(tail)), max(share, quantile(1 - tail))

@@ -13,6 +13,7 @@ from pcl_detect.prevalence.spelling import article_digest, text_digest, tidy
 from pcl_detect.tables.flags import read_flag
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import MissingColumnError, Table, cell_text
+from pcl_detect.tables.write import without_apostrophe
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,19 @@ class Answer:
     article: int
     # Of the text as it stands in this file, where a spreadsheet may have changed it.
     text: int
+    # That text itself.
+    prose: str = ""
+
+
+@dataclass(frozen=True)
+class DrawnRow:
+    # In the file, for messages.
+    number: int
+    text: str
+    # None where it was left blank.
+    label: int | None
+    # Of being drawn. Weighted by one over it, the rows stand for the archive.
+    chance: float
 
 
 def where(answers: Sequence[Answer]) -> str:
@@ -42,29 +56,76 @@ def where(answers: Sequence[Answer]) -> str:
     )
 
 
+def read_sample(
+    source: Source, text_column: str = "text", label_column: str = "label"
+) -> list[DrawnRow] | None:
+    """Every row of a file from `pcl sample`, of any release. None for any other table."""
+    with open_table(source, text_column) as table:
+        if not table.find(KEY_COLUMN):
+            return None
+    rows = _read_files([source], label_column, Columns(text=text_column))
+    return [DrawnRow(row.number, row.prose, row.label, row.key.chance) for row in rows]
+
+
 def read_labels(sources: Sequence[Source], label_column: str, columns: Columns) -> list[Answer]:
     """The rows that have a label. Drawn rows that are blank or gone get a warning."""
-    rows = [row for source in sources for row in _read_file(source, label_column, columns)]
+    try:
+        rows = _read_files(sources, label_column, columns)
+    except PclError as error:
+        # The reader's advice names the options of the scored file.
+        message = re.sub(r"--(encoding|sheet) \(or corpus\.\1\)", r"--labels-\1", str(error))
+        raise PclError(message) from error
+    names = " and ".join(source.name for source in sources)
+    if not (answers := [row for row in rows if row.label is not None]):
+        raise PclError(f"No labels in {names}. Put 1 (PCL) or 0 in the column {label_column!r}.")
+    bias = "That biases the shares unless they were passed over at random."
+    if blank := _blank(rows):
+        warn(f"left out {len(blank):,} with no label: {where(blank)}. {bias}")
+    if gone := _count_gone(rows):
+        warn(f"{gone:,} of the drawn rows are not in {names}. {bias}")
+    return answers
+
+
+def _read_files(sources: Sequence[Source], label_column: str, columns: Columns) -> list[Answer]:
+    given = Counter(source.path.resolve() for source in sources)
+    if twice := [source for source in sources if given[source.path.resolve()] > 1]:
+        raise PclError(f"{twice[0].name} is given twice. Give each file of labels once.")
+    files = [_read_file(source, label_column, columns) for source in sources]
+    rows = [row for file in files for row in file]
     texts = {row.key.text for row in rows}
     if shifted := [row for row in rows if row.text != row.key.text and row.text in texts]:
         raise PclError(
             f"{where(shifted)}: {KEY_COLUMN} belongs to another row's text. That happens when only "
             "some columns are sorted. Undo the sort, or go back to an earlier copy."
         )
-    names = " and ".join(source.name for source in sources)
-    if not (answers := [row for row in rows if row.label is not None]):
-        raise PclError(f"No labels in {names}. Put 1 (PCL) or 0 in the column {label_column!r}.")
+    # People often mark only the PCL, or keep only its rows. Those alone would make a share of 1.
+    for file in files:
+        if {row.label for row in file} == {1, None}:
+            raise PclError(
+                f"{file[0].file}: {label_column!r} holds only 1 and blanks, and a blank means that "
+                "the row was not read. Put 0 in each row that you read and that is not PCL."
+            )
+    if {row.label for row in rows} == {1} and (gone := _count_gone(rows)):
+        raise PclError(
+            f"Every label in {rows[0].file} is 1, and {gone:,} of the drawn rows are missing. "
+            "Keep the rows that are not PCL too, with the label 0."
+        )
+    return rows
 
-    # Readers who share a sample may each fill in a part of their own copy.
-    done = {answer.key for answer in answers}
-    blank = {row.key: row for row in rows if row.key not in done}
-    bias = "That biases the shares unless they were passed over at random."
-    if blank:
-        warn(f"left out {len(blank):,} with no label: {where(list(blank.values()))}. {bias}")
-    present = Counter(row.key.sample for row in [*answers, *blank.values()])
-    if gone := sum(max(sample.size - count, 0) for sample, count in present.items()):
-        warn(f"{gone:,} of the drawn rows are not in {names}. {bias}")
-    return answers
+
+def _blank(rows: Sequence[Answer]) -> list[Answer]:
+    """Readers who share a sample may each fill in a part of their own copy."""
+    done = {row.key for row in rows if row.label is not None}
+    return list({row.key: row for row in rows if row.key not in done}.values())
+
+
+def _count_gone(rows: Sequence[Answer]) -> int:
+    """A row counts once, however many files have it. Only rows that are alike share a key."""
+    copies: Counter[Key] = Counter()
+    for (_, key), count in Counter((row.file, row.key) for row in rows).items():
+        copies[key] = max(copies[key], count)
+    present = Counter(key.sample for key in copies.elements())
+    return sum(max(sample.size - count, 0) for sample, count in present.items())
 
 
 def _read_file(source: Source, label_column: str, columns: Columns) -> list[Answer]:
@@ -74,10 +135,6 @@ def _read_file(source: Source, label_column: str, columns: Columns) -> list[Answ
     except MissingColumnError as error:
         advice = f"Labels go in a file from pcl sample, with {KEY_COLUMN} kept."
         raise PclError(f"{error} {advice} --label-column names their column.") from error
-    except PclError as error:
-        # The reader's advice names the options of the scored file.
-        message = re.sub(r"--(encoding|sheet) \(or corpus\.\1\)", r"--labels-\1", str(error))
-        raise PclError(message) from error
 
 
 def _answers(table: Table, label_column: str, columns: Columns) -> Iterator[Answer]:
@@ -99,4 +156,5 @@ def _answers(table: Table, label_column: str, columns: Columns) -> Iterator[Answ
             tuple(tidy(table.text(row, column)).casefold() for column in by),
             article_digest(table.text(row, article)),
             text_digest(row.get(text or "")),
+            without_apostrophe(table.text(row, text)),
         )

@@ -1,16 +1,45 @@
 """Finding labelled rows in the archive again, though either file was sorted or saved anew."""
 
+from collections import Counter
+
 import numpy as np
 
 from pcl_detect.errors import PclError
+from pcl_detect.prevalence.agreement import Votes, mean_label, votes_by_row
 from pcl_detect.prevalence.archive import Archive
 from pcl_detect.prevalence.design import Places
 from pcl_detect.prevalence.estimate import Labelled
-from pcl_detect.prevalence.keys import Sample
+from pcl_detect.prevalence.keys import Key, Sample
 from pcl_detect.prevalence.labels import Answer, where
 
 
 def match(answers: list[Answer], archive: Archive) -> Labelled:
+    return match_votes(answers, archive)[0]
+
+
+def match_votes(answers: list[Answer], archive: Archive) -> tuple[Labelled, list[Votes]]:
+    """The labelled rows, and each one's answers. A row that has several gets their mean."""
+    copies = _copies(answers, archive)
+    found, repeats = _placed([[answer] for answer in answers], archive, copies)
+    drawn = Counter(answer.key.sample for answer in answers)
+    # Alike rows share a key, so one key in two files does not yet show that the files overlap.
+    if repeats or any(count > sample.size for sample, count in drawn.items()):
+        found, repeats = _placed(votes_by_row(answers), archive, copies)
+    if repeats:
+        twins = [answer for answer in answers if answer.key in repeats]
+        raise PclError(
+            f"{where(twins)}: a drawn row is labelled twice in one file. Keep one label for each, "
+            "or give each reader's labels as a file of their own."
+        )
+    places, rows = zip(*found, strict=True)
+    # Only the chances' ratios matter. Where there are several samples, each counts by its size.
+    chances = [votes[0].key.chance / votes[0].key.sample.size for votes in rows]
+    labels = list(map(mean_label, rows))
+    return Labelled(np.array(places), np.array(labels), np.array(chances)), list(rows)
+
+
+def _copies(answers: list[Answer], archive: Archive) -> dict[Answer, Places]:
+    """The archive's rows that have each answer's text."""
     order = np.argsort(archive.rows["text"], kind="stable")
     texts = archive.rows["text"][order]
     wanted = np.array([answer.key.text for answer in answers], texts.dtype)
@@ -28,23 +57,24 @@ def match(answers: list[Answer], archive: Archive) -> Labelled:
             f"{strangers[0].key.sample.archive_rows:,} scored rows. {archive.name} has "
             f"{len(archive):,}. Give the file that pcl sample had, and use --by to see a part."
         )
+    return copies
 
+
+def _placed(
+    rows: list[Votes], archive: Archive, copies: dict[Answer, Places]
+) -> tuple[list[tuple[int, Votes]], set[Key]]:
+    """Each row with its place in the archive, and the keys for which no place was left."""
     found, repeats = [], set()
     taken: set[tuple[Sample, int]] = set()
-    for answer in sorted(answers, key=lambda answer: (str(answer.key), answer.label)):
-        sample = answer.key.sample
+    for votes in sorted(rows, key=lambda votes: (str(votes[0].key), mean_label(votes))):
+        answer, sample = votes[0], votes[0].key.sample
         fitting = map(int, _same_row(answer, archive, copies[answer]))
         if (row := next((row for row in fitting if (sample, row) not in taken), None)) is None:
             repeats.add(answer.key)
             continue
         taken.add((sample, row))
-        # Only the chances' ratios matter. Where there are several samples, each counts by its size.
-        found.append((row, answer.label, answer.key.chance / sample.size))
-    if repeats:
-        twins = [answer for answer in answers if answer.key in repeats]
-        raise PclError(f"{where(twins)}: a drawn row is labelled twice. Keep one label for each.")
-    places, labels, chances = zip(*found, strict=True)
-    return Labelled(np.array(places), np.array(labels, float), np.array(chances))
+        found.append((row, votes))
+    return found, repeats
 
 
 def _same_row(answer: Answer, archive: Archive, copies: Places) -> Places:

@@ -19,7 +19,7 @@ from pcl_detect.errors import PclError
 from pcl_detect.labels import CATEGORIES, PCL
 from pcl_detect.tables.arrow_rows import original_cells
 from pcl_detect.tables.table import Row, Table, encodable
-from pcl_detect.tables.workbook_writer import write_workbook
+from pcl_detect.tables.workbook_writer import Layout, write_workbook
 
 Scored = Iterable[tuple[list[Row], pd.DataFrame]]
 
@@ -55,14 +55,17 @@ def write_parquet(path: Path, table: Table, scored: Scored) -> None:
     with ExitStack() as stack:
         writer = None
         for rows, predictions in scored:
-            chunk = _arrow_table(table, rows)
-            for name, column in predictions.items():
-                chunk = chunk.append_column(name, pa.Array.from_pandas(column))
+            own = _arrow_table(table, rows)
+            added = {name: pa.Array.from_pandas(cells) for name, cells in predictions.items()}
+            fields = [pa.field(name, cells.type) for name, cells in added.items()]
+            # Built at once, since a table with no columns of its own has no length to add to.
+            schema = pa.schema([*own.schema, *fields], own.schema.metadata)
+            chunk = pa.table([*own.columns, *added.values()], schema)
             writer = writer or stack.enter_context(pq.ParquetWriter(path, chunk.schema))
             writer.write_table(chunk)
 
 
-def write_xlsx(path: Path, table: Table, scored: Scored) -> None:
+def write_xlsx(path: Path, table: Table, scored: Scored, layout: Layout | None = None) -> None:
     def lines() -> Iterator[list[Any]]:
         for chunk, (rows, predictions) in enumerate(scored):
             if chunk == 0:
@@ -70,7 +73,7 @@ def write_xlsx(path: Path, table: Table, scored: Scored) -> None:
             for cells, added in zip(_cells(table, rows), _values(predictions), strict=True):
                 yield [*map(_for_workbook, cells), *added]
 
-    write_workbook(path, lines())
+    write_workbook(path, lines(), layout)
 
 
 def write_semeval(folder: Path, _: Table, scored: Scored) -> None:
