@@ -118,6 +118,12 @@ def test_labels_copied_from_the_input_are_no_loss_but_those_typed_in_are():
         assert "holds labels" in refusal(*PREDICT, "out.csv")
 
 
+def test_keys_that_only_later_rows_have_are_not_taken_for_additions():
+    Path("texts.jsonl").write_text('{"text": "One."}\n{"text": "Two.", "note": "x"}\n')
+    for _ in range(2):
+        assert pcl("predict", "texts.jsonl", "--model", "phrases", "-o", "out.jsonl") is None
+
+
 def test_an_output_that_somebody_added_to_is_kept():
     assert pcl(*PREDICT, "out.xlsx") is None
     pd.read_excel("out.xlsx").assign(agree="yes").to_csv("out.csv", index=False)
@@ -157,4 +163,4 @@ def test_predict_names_its_detector_and_checks_its_files_once(monkeypatch, capsy
     once = checksum.call_count
     assert pcl("predict", ROOT / "tests/documents/appeal.txt", "--model", model) is None
     assert checksum.call_count == 2 * once > 0
-    assert "Scored by the detector svm." in capsys.readouterr().err
+    assert "Scored by svm." in capsys.readouterr().err

@@ -72,7 +72,7 @@ def _reason_to_keep_table(file: Path, kind: str, copied: Collection[str]) -> str
     if not (predicted or is_shares):
         return _FOREIGN
     # Both kinds of result end in columns of ours, and people add theirs on the right.
-    if (last := table.columns[-1]) not in (*predicted, "status", "disputed"):
+    if (last := table.columns[-1]) not in (*predicted, *copied, "status", "disputed"):
         return f"has a column {last!r} that pcl did not write"
     return None
 

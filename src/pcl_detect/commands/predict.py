@@ -50,7 +50,7 @@ def predict(
         total = given.count_rows()
         with closing(score(given.chunks(table, manifest.kind))) as scored:
             WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
-    note(f"Scored by the detector {name}.")
+    note(f"Scored by {name}.")
     given.check_all_read()
 
 
