@@ -1,20 +1,27 @@
-import io
-import shutil
-import zipfile
+"""What holds for every format, and plain text and folders."""
+
+import tracemalloc
 from pathlib import Path
 
-import docx
-import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.reading import SAVED, SENTENCE, assert_placed, parsed, scored, texts
 
 from pcl_detect import PclError
-from pcl_detect.documents import content, find_documents, parse_document, pdf, read, word
+from pcl_detect.documents import (
+    content,
+    find_documents,
+    parse_document,
+    pdf,
+    read,
+    search,
+    split_text,
+    text_to_score,
+)
 from pcl_detect.documents import read_document as read_file
-from pcl_detect.documents.layout import Line, paragraphs_of
+from pcl_detect.text import normalise
 
-SAVED = Path(__file__).with_name("documents")
 APPEAL = [
     "Winter appeal",
     "The shelter on Harbour Street has forty beds and a café. It opens at six each evening, and "
@@ -31,68 +38,6 @@ APPEAL = [
     "missed job offers that way.",
     "The next open meeting is on the first Monday of February, and anyone may speak at it.",
 ]
-MARKDOWN = """\
----
-title: These poor souls
-tags: [appeal]
----
-# Winter *appeal*
-
-The shelter has **forty** beds,
-and [a café](https://example.org/a "and a title") &amp; `code()` too\\!
-
-```python
-print("poor souls")
-```
-
-    indented code
-
-- first item
-- second item ![a picture](a.png)
-  1. nested <b>item</b>
-
-> Quoted words <https://example.org>
-
-| Item | Item two |
-|---|---|
-| Bed | 10 |
-
-<!-- poor souls -->
-<p>Raw &lt;HTML&gt; prose</p>
-
-[a]: https://example.org
-"""
-PAGE = """\
-<!doctype html><head><title>Tab title</title><style>p { color: red }</style>
-<script>if (a < b) write("<p>poor souls</p>")</script>
-<header><h1>Site name</h1></header><nav><ul><li>Home<li>Give</ul></nav>
-<div class="menu"><a href="/">About</a> &middot; <a href="/news">News</a></div>
-<article><header><h1><a href="/this">The headline</a></h1></header>
-<p>Fish &amp; chips at the caf&eacute; feed <a href="/x">forty</a> peo<b>ple</b>
-daily.<p hidden>Hidden words<p>Seen<br>again<br>
-<br>New paragraph <!-- a comment --><pre>code block</pre>
-<ul><li>First item<li>Second item</ul></article>
-<div role="contentinfo">Small print</div><footer>Copyright</footer>Last words"""
-
-
-def parsed(name, text, **options):
-    return parse_document(name, text.encode(), **options).paragraphs
-
-
-def texts(paragraphs):
-    return [paragraph.text for paragraph in paragraphs]
-
-
-def scan(pages_of=None):
-    document = pypdfium2.PdfDocument.new()
-    if pages_of:
-        document.import_pages(pypdfium2.PdfDocument(pages_of))
-    page, picture = document.new_page(200, 200), pypdfium2.PdfImage.new(document)
-    picture.set_bitmap(pypdfium2.PdfDocument(SAVED / "appeal.pdf")[0].render(scale=0.2))
-    page.insert_obj(picture)
-    page.gen_content()
-    document.save(saved := io.BytesIO())
-    return saved.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -106,104 +51,124 @@ def scan(pages_of=None):
 )
 def test_one_draft_reads_alike_in_each_format_that_libreoffice_saves(suffix, unit, numbers):
     document = read_file(SAVED / f"appeal.{suffix}")
-    assert texts(document.paragraphs) == APPEAL
+    assert texts(document) == APPEAL
     assert [str(p.place) for p in document.paragraphs] == [f"{unit} {n}" for n in numbers]
     assert not document.warnings
+    assert scored(document)[5] == "Write to or read our report at for the accounts."
 
 
-def test_a_phrase_in_a_pdf_is_on_its_own_page_when_its_paragraph_began_earlier():
-    paragraph = read_file(SAVED / "appeal.pdf").paragraphs[6]
-    assert str(paragraph.place_at(paragraph.text.index("Several"))) == "page 2"
+@pytest.mark.parametrize("suffix", ["docx", "pdf", "html"])
+def test_skipped_headings_are_named_as_left_out_on_purpose(suffix):
+    document = read_file(SAVED / f"appeal.{suffix}")
+    rest = document.without({"heading"})
+    assert texts(rest) == APPEAL[1:]
+    assert set(rest.unread) - set(document.unread) == {
+        (document.paragraphs[0].place, "a skipped heading", False)
+    }
 
 
-def test_word_reads_as_if_changes_were_accepted_with_tables_boxes_and_notes():
-    assert [(str(p.place), p.text) for p in read_file(SAVED / "revised.docx").paragraphs] == [
-        ("paragraph 1", "The residents met on Monday."),
-        ("paragraph 3", "Beds in use"),
-        ("paragraph 4", "38"),
-        ("paragraph 5", "Beside the box."),
-        ("paragraph 6", "In the box."),
-        ("footnote 1", "The minutes are public."),
+def test_addresses_and_amounts_are_kept_but_not_scored():
+    document = parsed("a.txt", "Give at www.example.org/poor-souls, today.\n\n£25\n\na@example.org")
+    assert texts(document) == ["Give at www.example.org/poor-souls, today.", "£25", "a@example.org"]
+    assert [each.has_prose for each in document.paragraphs] == [True, False, False]
+    assert [each.scored_text for each in document.paragraphs] == [
+        *map(text_to_score, texts(document))
     ]
-
-
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_markdown_gives_its_prose_alone(newline):
-    paragraphs = parsed("a.MD", "\ufeff" + MARKDOWN.replace("\n", newline))
-    assert [(p.place.number, p.place.column, p.text) for p in paragraphs] == [
-        (5, 3, "Winter appeal"),
-        (7, 1, "The shelter has forty beds, and a café & code() too!"),
-        (16, 3, "first item"),
-        (17, 3, "second item"),
-        (18, 6, "nested item"),
-        (20, 3, "Quoted words https://example.org"),
-        (22, 3, "Item"),
-        (22, 10, "Item two"),
-        (24, 3, "Bed"),
-        (24, 9, "10"),
-        (27, 4, "Raw <HTML> prose"),
-    ]
-
-
-def test_prose_between_two_rules_is_not_front_matter():
-    assert texts(parsed("a.md", "---\n\nKept words.\n\n---\n")) == ["Kept words."]
-    assert texts(parsed("a.md", '+++\ntitle = "Left out"\n+++\nKept.')) == ["Kept."]
-
-
-def test_a_web_page_gives_its_prose_without_navigation():
-    assert texts(parsed("a.html", PAGE)) == [
-        "The headline",
-        "Fish & chips at the café feed forty people daily.",
-        "Seen again",
-        "New paragraph",
-        "First item",
-        "Second item",
-        "Last words",
-    ]
+    assert normalise(document.paragraphs[0].scored_text) == "Give at, today."
 
 
 def test_wrapped_text_is_joined_but_for_its_list_items():
-    paragraphs = parsed("a.txt", "One line\nand the next:\n - an item\n   runs on\n2. more\n \nEnd")
-    assert texts(paragraphs) == ["One line and the next:", "an item runs on", "more", "End"]
+    document = parsed("a.txt", "One line\nand the next:\n - an item\n   runs on\n2. more\n \nEnd")
+    assert texts(document) == ["One line and the next:", "an item runs on", "more", "End"]
 
 
-@pytest.mark.parametrize(("name", "source"), [("a.md", MARKDOWN), ("a.html", PAGE)])
-def test_each_word_has_its_line_and_column(name, source):
-    for paragraph in parsed(name, source):
-        offset = 0
-        for text in paragraph.text.split():
-            _, line, column = paragraph.place_at(offset)
-            typed = source.split("\n")[line - 1][column - 1 :]
-            assert typed.startswith((text[:3], "&"))
-            offset += len(text) + 1
+LINES = ["", " ", "- item", "1. item", "-", "short line", "  indented", "long " * 30, SENTENCE]
 
 
-MARKUP = ["\n", "\n\n", " ", "*", "- ", "> ", "`", "|", "[", "](u)", "<p>", "</p>", "&amp;", "<!["]
+@given(st.lists(st.sampled_from(LINES)))
+def test_pasted_text_has_the_paragraphs_of_its_file_and_loses_only_bullets(lines):
+    text = "\n".join(lines)
+    document = parsed("a.txt", text.replace("\n", "\r\n"))
+    assert [" ".join(text[start:end].split()) for start, end in split_text(text)] == texts(document)
+    assert " ".join(texts(document)).split() == text.replace("- i", "i").replace("1.", "").split()
+    assert_placed(document, text)
 
 
-@given(st.lists(st.sampled_from([*MARKUP, " Q "])), st.sampled_from(["a.md", "a.html", "a.txt"]))
+MARKUP = [
+    *(
+        "\n",
+        "\n\n",
+        " ",
+        "    ",
+        "\t",
+        "*",
+        "**",
+        "~~",
+        "- ",
+        "1. ",
+        "> ",
+        "# ",
+        "`",
+        "|",
+        "\\",
+        ": ",
+    ),
+    *(
+        "[",
+        "](u)",
+        "![",
+        "[^1]",
+        "!!! ",
+        "---\n",
+        "\n|-|\n",
+        "{{",
+        "}}",
+        "&amp;",
+        "&",
+        "\u00ad",
+        "<![",
+    ),
+    *(
+        "<p>",
+        "</p>",
+        "<b>",
+        "</b>",
+        "</x>",
+        "<table>",
+        "<td>",
+        "<br>",
+        "<",
+        ">",
+        '<img alt="',
+        '">',
+    ),
+]
+
+
+@given(
+    st.lists(st.sampled_from([*MARKUP, *[" Q "] * 9]), max_size=30),
+    st.sampled_from(["a.md", "a.html", "a.txt"]),
+)
 def test_any_markup_is_read_and_its_words_are_found_again(parts, name):
     source = "".join(parts)
-    for paragraph in parsed(name, source):
-        for offset in (i for i, letter in enumerate(paragraph.text) if letter == "Q"):
+    for paragraph in parsed(name, source).paragraphs:
+        pairs = zip(paragraph.text, paragraph.scored_text, strict=True)
+        assert all(kept in (written, " ") for written, kept in pairs)
+        assert not {"\ufdd0", "\ufdd1", "\ufdd2"} & set(paragraph.text)
+        for offset in (i for i, letter in enumerate(paragraph.scored_text) if letter == "Q"):
             _, line, column = paragraph.place_at(offset)
             assert source.split("\n")[line - 1][column - 1] == "Q"
 
 
-def test_pdf_lines_are_joined_across_columns_and_hyphens():
-    lines = [
-        Line("The council will house vulner-", 1, 0, 200, 700, 10),
-        Line("able tenants, and its well-", 1, 0, 195, 688, 10),
-        Line("meaning officers went to", 1, 0, 198, 676, 10),
-        Line("Leeds to learn how.", 1, 220, 330, 700, 10),
-        Line("They came back in May with a", 1, 220, 420, 688, 10),
-        Line("plan.", 1, 220, 250, 676, 10),
-    ]
-    assert texts(paragraphs_of([lines])) == [
-        "The council will house vulnerable tenants, and its well-meaning officers went to Leeds "
-        "to learn how.",
-        "They came back in May with a plan.",
-    ]
+@pytest.mark.parametrize("name", ["a.html", "a.txt"])
+def test_newlines_take_memory_in_proportion(name):
+    data = b"<p>First" + b"\n" * 10**6 + b"last"
+    tracemalloc.start()
+    last = parse_document(name, data).paragraphs[-1]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert last.place_at(last.text.index("last")) == ("line", 10**6 + 1, 1)
+    assert peak < 30 * len(data)
 
 
 @pytest.mark.parametrize(
@@ -228,24 +193,8 @@ def test_a_file_that_cannot_be_read_is_named_with_its_cause(name, data, cause):
         parse_document(name, data)
 
 
-def test_a_scan_is_refused_and_a_scanned_page_is_named():
-    with pytest.raises(PclError, match="probably scanned"):
-        parse_document("a.pdf", scan())
-    mixed = parse_document("a.pdf", scan(pages_of=SAVED / "appeal.pdf"))
-    assert texts(mixed.paragraphs) == APPEAL
-    assert mixed.warnings[0].endswith("were not read: 3.")
-
-    pypdfium2.PdfDocument(SAVED / "appeal.pdf")[0].render().to_pil().save(
-        png := io.BytesIO(), "png"
-    )
-    (pasted := docx.Document()).add_picture(png)
-    pasted.save(saved := io.BytesIO())
-    with pytest.raises(PclError, match="probably scanned"):
-        parse_document("a.docx", saved.getvalue())
-
-
 def test_another_encoding_is_read_once_named_and_an_empty_file_is_noted():
-    assert texts(parse_document("a.txt", "café".encode("utf-16"), "utf-16").paragraphs) == ["café"]
+    assert texts(parse_document("a.txt", "café".encode("utf-16"), "utf-16")) == ["café"]
     assert parse_document("a.md", b"").warnings == ["a.md has no text to score."]
 
 
@@ -255,6 +204,7 @@ def test_another_encoding_is_read_once_named_and_an_empty_file_is_noted():
         (read, "LARGEST_DOCUMENT", 900, "txt", "900 bytes"),
         (content, "MOST_CHARACTERS", 500, "docx", "500 characters"),
         (content, "MOST_CHARACTERS", 500, "pdf", "500 characters"),
+        (content, "MOST_TAGS", 20, "html", "20 HTML tags"),
         (pdf, "MOST_PAGES", 1, "pdf", "1 pages"),
     ],
 )
@@ -264,21 +214,59 @@ def test_limits_are_named(monkeypatch, module, limit, value, suffix, message):
         read_file(SAVED / f"appeal.{suffix}")
 
 
-def test_a_small_word_file_that_unpacks_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(word, "LARGEST_UNPACKED", 10**6)
-    path = shutil.copy(SAVED / "appeal.docx", tmp_path / "a.docx")
-    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as package:
-        package.writestr("word/media/blank.bmp", bytes(10**6))
-    with pytest.raises(PclError, match="1,000,000 bytes unpacked"):
-        read_file(path)
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [
+        *("b.md", "a/z.DOCX", "a/~$z.docx", ".git/c.txt", "._b.md", "c.odt", "legal/terms.qmd"),
+        *("legal/old.rst", "logo.png", "a/logo.PNG", "page.njk", "LICENSE"),
+    ]:
+        Path("site", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("site", name).touch()
+    return Path("site")
 
 
-def test_a_folder_gives_its_drafts_but_no_hidden_or_lock_files(tmp_path):
-    names = ["b.md", "a/z.DOCX", "a/~$z.docx", ".git/c.txt", "._b.md", "logo.png", "c.odt"]
-    for name in names:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    assert find_documents(tmp_path) == [tmp_path / n for n in ("a/z.DOCX", "b.md", "c.odt")]
-    (tmp_path / "empty").mkdir()
-    with pytest.raises(PclError, match="holds no document"):
-        find_documents(tmp_path / "empty")
+DRAFTS = ["a/z.DOCX", "b.md", "c.odt", "legal/old.rst", "legal/terms.qmd"]
+
+
+def test_a_folder_gives_its_drafts_and_counts_what_it_passes_over(site):
+    found = search(site)
+    assert found.documents == find_documents(site) == [site / name for name in DRAFTS]
+    assert found.passed_over == {".png": 2, ".njk": 1, "(no suffix)": 1}
+    assert {path.name for path in found.hidden} == {".git", "._b.md", "~$z.docx"}
+
+
+def test_a_folder_with_no_draft_is_refused_with_what_it_holds(site):
+    (site / "a/z.DOCX").unlink()
+    with pytest.raises(PclError, match=r"holds no document.*\.png"):
+        find_documents(site / "a")
+
+
+def test_a_linked_folder_is_searched_once(site):
+    Path("shared").mkdir()
+    Path("shared/a.md").touch()
+    (site / "linked").symlink_to("../shared")
+    Path("shared/back").symlink_to("../site")
+    assert find_documents(site) == [site / name for name in [*DRAFTS, "linked/a.md"]]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "left_out"),
+    [
+        (["legal/"], DRAFTS[3:]),
+        (["site/legal"], DRAFTS[3:]),
+        (["./site/legal/"], DRAFTS[3:]),
+        (["/legal/old.rst"], ["legal/old.rst"]),
+        (["*md", "!site/b.md"], ["legal/terms.qmd"]),
+        (["b.md/"], []),
+        (["site"], DRAFTS),
+    ],
+)
+def test_patterns_leave_out_paths_as_gitignore_does(site, patterns, left_out):
+    kept = [site / name for name in DRAFTS if name not in left_out]
+    assert search(site, patterns).documents == kept
+
+
+def test_a_file_that_is_named_can_be_excluded_too(site):
+    found = search(site / "legal/old.rst", ["legal/"])
+    assert (found.documents, found.excluded) == ([], [site / "legal/old.rst"])

@@ -4,9 +4,11 @@ import io
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pcl_detect.documents.limits import MOST_CHARACTERS
+from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_TAGS
 from pcl_detect.documents.paragraphs import Place
 from pcl_detect.errors import PclError
+
+SCAN = "a picture that may be scanned text"
 
 
 class Unread(NamedTuple):
@@ -55,6 +57,10 @@ class Content:
             raise PclError(
                 f"{self.name} is past the limit of {MOST_CHARACTERS:,} characters. Split it."
             )
+
+    def check_tags(self, tags: int) -> None:
+        if tags > MOST_TAGS:
+            raise PclError(f"{self.name} is past the limit of {MOST_TAGS:,} HTML tags. Split it.")
 
     def only_pictures(self) -> PclError:
         return PclError(

@@ -1,60 +1,49 @@
 """A PDF has lines but no paragraphs. These are found as a reader finds them, by their shape."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import simplemma
 
-from pcl_detect.documents.paragraphs import BULLET, Paragraph, Piece, Place
+from pcl_detect.documents.content import Content
+from pcl_detect.documents.paragraphs import BULLET, Kind, Paragraph, Piece, Place
+from pcl_detect.documents.running_heads import SENTENCE_END, Line, running_heads
 
-_SENTENCE_END = re.compile(r"[.!?:\u2026][\"'\u201d\u2019)\d]*$")
-_PAGE_NUMBER = re.compile(r"\W*(?:page )?#(?: (?:of|/) #)?\W*")
+# Word marks the items of an inner list with the letter o, or with "a." and "ii."
+_BULLET = re.compile(rf"{BULLET.pattern}|(?:o|[a-z]\.|[ivx]{{2,4}}[.)])\s+(?=\D)")
+_OPEN_ADDRESS = re.compile(r"(?:://|\bwww\.)\S*$")
+_REST_OF_ADDRESS = re.compile(r"[\w.~%-]*(?:[/=_#]|\.[a-z]{2}|-\w+-\w+-)|[a-z\d]+(?:-\w+)+\.?$")
 # Lines on each side that show where a column's right edge is.
 _NEIGHBOURS = 4
+# Type this much larger than most is a heading's.
+_HEADING_SIZE = 1.15
 
 
-class Line(NamedTuple):
-    """Lengths are in points, from the page's lower left corner."""
-
-    text: str
-    page: int
-    left: float
-    right: float
-    baseline: float
-    size: float
-
-
-def paragraphs_of(pages: list[list[Line]]) -> Iterator[Paragraph]:
-    lines = _without_running_heads(pages)
+def paragraphs_of(pages: list[list[Line]], content: Content | None = None) -> Iterator[Paragraph]:
+    largest = _HEADING_SIZE * _usual_size([line for lines in pages for line in lines])
+    heads = dict(running_heads(pages, largest))
+    lines = [line for lines in pages for line in lines if line not in heads]
     spacing = _usual_spacing(lines)
     starts = [i for i in range(len(lines)) if i == 0 or _starts_paragraph(lines, i, spacing)]
-    for start, end in pairwise([*starts, len(lines)]):
-        yield _joined(lines[start:end])
+    groups = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+    for line, treatment in heads.items():
+        if treatment == "read apart":
+            is_top = all(other.baseline <= line.baseline for other in pages[line.page - 1])
+            groups.insert(0 if is_top else len(groups), [line])
+        elif content:
+            content.leave_out(Place("page", line.page), "a running head or page number")
+    for group in sorted(groups, key=lambda group: group[0].page):
+        yield _joined(group, "heading" if group[0].size > largest else "other")
 
 
-def _without_running_heads(pages: list[list[Line]]) -> list[Line]:
-    """Drop page numbers, and a top or bottom line that recurs in its place on other pages."""
-
-    def pattern(line: Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "#", line.text.lower()), round(line.baseline)
-
-    edges = {
-        edge(lines, key=lambda line: line.baseline)
-        for lines in pages
-        if lines
-        for edge in (min, max)
-    }
-    counts = Counter(map(pattern, edges))
-    heads = {
-        line
-        for line in edges
-        if counts[pattern(line)] >= max(2, len(pages) // 3)
-        or _PAGE_NUMBER.fullmatch(pattern(line)[0])
-    }
-    return [line for lines in pages for line in lines if line not in heads]
+def _usual_size(lines: list[Line]) -> float:
+    characters = Counter[float]()
+    for line in lines:
+        characters[round(line.size, 1)] += len(line.text)
+    return max(characters, key=characters.__getitem__, default=math.inf)
 
 
 def _usual_spacing(lines: list[Line]) -> float:
@@ -69,16 +58,16 @@ def _usual_spacing(lines: list[Line]) -> float:
 
 def _starts_paragraph(lines: list[Line], index: int, spacing: float) -> bool:
     above, line = lines[index - 1], lines[index]
-    if BULLET.match(line.text) or abs(line.size - above.size) > 0.12 * line.size:
+    if _BULLET.match(line.text) or abs(line.size - above.size) > 0.12 * line.size:
         return True
-    sentence_ended = bool(_SENTENCE_END.search(above.text))
+    sentence_ended = bool(SENTENCE_END.search(above.text))
     if line.text[0].islower() and not sentence_ended:
         return False
     drop = above.baseline - line.baseline
     same_column = line.page == above.page and drop > 0
     if same_column and drop > (spacing + 0.2) * line.size:
         return True
-    indented = line.left > above.left + line.size / 2 and not BULLET.match(above.text)
+    indented = line.left > above.left + line.size / 2 and not _BULLET.match(above.text)
     if sentence_ended and (indented or not same_column):
         return True
     # The line above was ended on purpose if this line's first word would have fitted on it.
@@ -88,18 +77,24 @@ def _starts_paragraph(lines: list[Line], index: int, spacing: float) -> bool:
     return above.right + first_word + line.size < edge
 
 
-def _joined(lines: list[Line]) -> Paragraph:
-    pieces, column = [], 1
-    for line, below in zip(lines, [*lines[1:], None], strict=True):
-        bullet = BULLET.match(line.text)
+def _joined(lines: list[Line], kind: Kind) -> Paragraph:
+    pieces, column, in_address = [], 1, False
+    for line, below in pairwise([*lines, lines[-1]._replace(text="")]):
+        bullet = _BULLET.match(line.text)
         text = line.text[bullet.end() if bullet else 0 :]
-        broken = re.search(r"\b\w+-$", text)
-        rest = re.match(r"\w+", below.text) if below else None
-        if not broken or not rest:
-            text += " "
-        elif simplemma.is_known(broken[0][:-1] + rest[0], lang="en"):
-            # "vulner-able" loses its hyphen, and "well-meaning" keeps it.
-            text = text[:-1]
+        in_address = bool(_OPEN_ADDRESS.search(text)) or (in_address and " " not in text)
+        in_address &= text.endswith(tuple("-_=&")) or bool(_REST_OF_ADDRESS.match(below.text))
+        if not in_address:
+            text = _before(below.text, text)
         pieces.append(Piece(text, Place("page", line.page, column)))
         column += len(text)
-    return Paragraph(pieces)
+    return Paragraph(pieces, kind)
+
+
+def _before(below: str, text: str) -> str:
+    """`text` with the end that leads on to the line below."""
+    broken, rest = re.search(r"\b\w+-$", text), re.match(r"\w+", below)
+    if not broken or not rest:
+        return text + " "
+    # "vulner-able" loses its hyphen, and "well-meaning" keeps it.
+    return text[:-1] if simplemma.is_known(broken[0][:-1] + rest[0], lang="en") else text

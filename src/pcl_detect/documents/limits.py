@@ -1,4 +1,4 @@
-"""The stated limits on one document, which is held in memory whole. docs/drafts.md lists them."""
+"""The stated limits on one document, which is held whole. docs/documents.md lists them."""
 
 # Bytes of the file.
 LARGEST_DOCUMENT = 50 * 10**6
@@ -6,4 +6,6 @@ LARGEST_DOCUMENT = 50 * 10**6
 LARGEST_UNPACKED = 100 * 10**6
 # Characters of text: several times a long novel.
 MOST_CHARACTERS = 5_000_000
+# Start and end tags in HTML or Markdown.
+MOST_TAGS = 1_000_000
 MOST_PAGES = 2_000

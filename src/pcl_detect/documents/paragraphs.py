@@ -21,6 +21,11 @@ _ADDRESS = re.compile(
 # Soft hyphens and their like only say where a line may break.
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _VISIBLE = re.compile(rf"[^\s{_INVISIBLE}]+")
+_PLAIN_WORD = re.compile(
+    r"[(\"'\u201c\u2018*_\[]*[^\W\d_]+(?:[-'\u2019\u2014][^\W\d_]+)*[,.;:!?)\"'\u201d\u2019*_]*"
+)
+# Characters that are enough to tell prose from code.
+_SAMPLE = 2000
 
 
 class Place(NamedTuple):
@@ -58,6 +63,14 @@ def text_to_score(text: str) -> str:
     """As long as `text`, with spaces for its addresses. All spaces if no letter would be left."""
     prose = without_addresses(text)
     return prose if any(map(str.isalpha, prose)) else " " * len(text)
+
+
+def reads_as_prose(text: str) -> bool:
+    """Whether text in a place that is meant for code or settings is a phrase all the same."""
+    words = text[:_SAMPLE].split()
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words)
+    shaped = re.search(r"^\W*[A-Z]|[a-z][,.!?](?:\s|$)", text[:_SAMPLE])
+    return plain >= max(3, 0.75 * len(words)) and bool(shaped)
 
 
 def is_label(text: str) -> bool:

@@ -24,8 +24,10 @@ FORMATS = {
     "docx": Format((".docx",), word.read),
     "pdf": Format((".pdf",), pdf.read),
     "html": Format((".html", ".htm", ".xhtml"), web.read),
-    "markdown": Format((".md", ".markdown"), markdown.read),
+    "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), markdown.read),
     "txt": Format((".txt", ".text"), plain.read),
+    # Its markup is light enough to be scored along with its words.
+    "rst": Format((".rst",), plain.read),
 }
 
 

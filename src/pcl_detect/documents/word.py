@@ -122,6 +122,8 @@ def _story(
         following = next(passage.element.itersiblings(PARAGRAPH, qn("w:altChunk")), None)
         if following is not None and following.tag != PARAGRAPH:
             content.cannot_read(place, _UNMERGED)
+        if not all(leaf.scored for leaf in passage.leaves):
+            content.leave_out(place, "code")
         text = "".join(leaf.text for leaf in passage.leaves)
         if text.strip() and unit in _MARGINS and is_label(text):
             content.leave_out(place, "a running head or page number")

@@ -6,6 +6,7 @@ from typing import Any
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
+from pcl_detect.documents.content import SCAN
 from pcl_detect.documents.word_text import seen
 
 PICTURES = (qn("w:drawing"), qn("w:pict"), qn("w:object"))
@@ -34,7 +35,7 @@ def unreadable(picture: Any) -> str | None:
         return "an embedded file"
     area = sum(int(each.get("cx")) * int(each.get("cy")) for each in _own(picture, qn("wp:extent")))
     if area > _HALF_A_PAGE and is_image(picture):
-        return "a picture that may be scanned text"
+        return SCAN
     return None
 
 

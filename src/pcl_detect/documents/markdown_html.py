@@ -1,0 +1,161 @@
+"""Markdown as a page whose text has markers, so that it is read as the HTML in it is."""
+
+import html
+import re
+from array import array
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from pcl_detect.documents.content import Content
+from pcl_detect.documents.paragraphs import reads_as_prose
+from pcl_detect.documents.source import Source, marker
+from pcl_detect.documents.web import marked_html, with_end_tags
+
+# The parser drops whatever is nested deeper.
+_DEEPEST = 100
+# MDX's <Title> and <Code> are the site's own components, and not HTML's elements.
+_COMPONENT = re.compile(r"(</?)(?=[A-Z][a-z])")
+# Left open, one of these would take in the rest. It is then only being written about.
+_TAKES_ALL = ("iframe", "plaintext", "script", "style", "template", "textarea", "title", "xmp")
+
+
+@cache
+def _parser(indents_are_code: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+    parser.use(admon_plugin).use(deflist_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    parser.inline.ruler.before("text", "offset", _note_offset)
+    # The text of one block is parsed at a time, as its tokens take much memory.
+    return parser.disable(["inline", "text_join"] + ["code"] * (not indents_are_code))
+
+
+def _note_offset(state: StateInline, silent: bool) -> bool:
+    """A rule that matches nothing, and only notes where the next tokens start."""
+    if not silent and not state.pending:
+        state.tokens.append(Token("offset", "", 0, map=[state.pos]))
+    return False
+
+
+def marked_page(text: str, source: Source, content: Content) -> str:
+    """`text` is that of `source`, with some of it blanked."""
+    page = "".join(_Renderer(text, source, content).blocks())
+    unclosed = [tag for tag in _TAKES_ALL if f"</{tag}" not in text.lower()]
+    page = with_end_tags(_COMPONENT.sub(r"\1x-", page))
+    return re.sub(rf"(?i)(</?)(?=(?:{'|'.join(unclosed) or '$'})\b)", r"\1x-", page)
+
+
+class _Renderer:
+    def __init__(self, text: str, source: Source, content: Content) -> None:
+        self._text, self._source, self._content = text, source, content
+        self._parser = _parser(indents_are_code=not content.name.lower().endswith(".mdx"))
+        self._line_starts = array("q", [0])
+        self._line_starts.extend(found.end() for found in re.finditer("\n", text + "\n"))
+        # Link definitions and footnotes.
+        self._references: dict[str, object] = {}
+        self._end_of_cell = 0
+
+    def blocks(self) -> Iterator[str]:
+        tokens = self._parser.parse(self._text, self._references)
+        for before, token in pairwise([Token("", "", 0), *tokens]):
+            if token.level == _DEEPEST - 1 and token.map:
+                place = self._source.place(self._line_starts[token.map[0]])
+                self._content.cannot_read(place, "text that is nested too deeply")
+            if token.nesting:
+                yield f"<{'/' * (token.nesting < 0)}{token.tag or 'div'}>"
+            elif token.map:
+                yield self._block(token, token.map[0], before)
+
+    def _block(self, token: Token, line: int, before: Token) -> str:
+        if token.type == "html_block":
+            return marked_html(*self._as_typed(token.content, line))
+        if token.type == "code_block" and reads_as_prose(token.content):
+            # Indented by mistake, or for a kind of box that the parser does not know.
+            return f"<div>{self._paragraphs(*self._as_typed(token.content, line))}</div>"
+        if token.type in ("fence", "code_block"):
+            return f"<pre><code>{marker(self._line_starts[line])}code</code></pre>"
+        if token.type != "inline":
+            return "<hr>"
+        if before.type in ("th_open", "td_open"):
+            return self._inline(*self._cell(token.content, line))
+        if before.type == "admonition_title_open":
+            return self._inline(*self._admonition_title(line))
+        return self._inline(*self._as_typed(token.content, line))
+
+    def _as_typed(self, content: str, first_line: int) -> tuple[str, int]:
+        """The parser strips indents and list marks. As spaces, they keep each later offset true."""
+        start, end, parts = 0, 0, list[str]()
+        for number, line in enumerate(content.split("\n"), first_line):
+            if not (line := line.strip()):
+                continue
+            line_start, line_end = self._line_starts[number : number + 2]
+            found = max(self._text.rfind(line, line_start, line_end), line_start)
+            if parts:
+                parts.append(re.sub("[^\n]", " ", self._text[end:found]))
+            else:
+                start = found
+            parts.append(line)
+            end = found + len(line)
+        return "".join(parts), start
+
+    def _cell(self, content: str, line: int) -> tuple[str, int]:
+        typed, start = content.replace("|", r"\|"), max(self._end_of_cell, self._line_starts[line])
+        start = max(self._text.find(typed, start, self._line_starts[line + 1]), start)
+        self._end_of_cell = start + len(typed)
+        return typed, start
+
+    def _admonition_title(self, line: int) -> tuple[str, int]:
+        """`!!! note` has none. The parser would also drop the first word of `!!! Give today`."""
+        start, end = self._line_starts[line : line + 2]
+        title = re.compile(r'(?<=").*(?=")|(?<=[!?+ ])[A-Z]\S* +[^"\s].*|(?<=\w )[^"\s].*')
+        found = title.search(self._text, start, end)
+        return (found[0], found.start()) if found else ("", start)
+
+    def _paragraphs(self, typed: str, start: int) -> str:
+        blocks = re.finditer(r"\S.*(?:\n *\S.*)*", typed)
+        return "<hr>".join(self._inline(block[0], start + block.start()) for block in blocks)
+
+    def _inline(self, typed: str, start: int) -> str:
+        tokens = self._parser.inline.parse(typed, self._parser, self._references, [])
+        return "".join(self._spans(tokens, start, start + len(typed)))
+
+    def _spans(self, tokens: list[Token], start: int, end: int) -> Iterator[str]:
+        offset = start
+        for token in tokens:
+            if token.type == "offset" and token.map:
+                offset = start + token.map[0]
+            elif token.type in ("text", "text_special") and token.content:
+                yield marker(offset) + html.escape(token.content)
+                offset += len(token.content)
+            elif token.type == "html_inline":
+                yield marked_html(token.content, offset)
+            elif token.type == "code_inline":
+                inside = offset + len(token.markup)
+                yield f"<code>{self._found(token.content, inside, end)}</code>"
+            elif token.type == "image":
+                yield self._image(token, offset, end)
+            elif token.type.endswith("break"):
+                yield " "
+            elif token.type == "link_open":
+                offset += 1
+                yield f'<span title="{self._title(token, offset, end)}"></span>'
+            elif token.type.endswith("_open"):
+                offset += len(token.markup)
+
+    def _image(self, token: Token, start: int, end: int) -> str:
+        words = "".join(self._spans(token.children or [], start + len("!["), end))
+        alt = re.sub("<[^<>]*>", "", words).replace('"', "&quot;")
+        return f'<img src="{marker(start)}" alt="{alt}" title="{self._title(token, start, end)}">'
+
+    def _title(self, token: Token, start: int, end: int) -> str:
+        return self._found(str(token.attrs.get("title", "")), start, end)
+
+    def _found(self, text: str, start: int, end: int) -> str:
+        return marker(max(self._text.find(text, start, end), start)) + html.escape(text)

@@ -1,0 +1,101 @@
+"""What each element of a page means for its text. What is not named here is read."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from pcl_detect.documents.paragraphs import Kind, reads_as_prose
+from pcl_detect.documents.source import unmarked
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+HEADINGS = _names("h1 h2 h3 h4 h5 h6 title")
+BLOCKS = HEADINGS | _names(
+    "address article aside audio blockquote body canvas caption center dd desc details dialog dir "
+    "div dl dt fieldset figcaption figure footer foreignObject form header hgroup hr legend li "
+    "listing main menu nav noscript object ol optgroup option p plaintext pre search section "
+    "summary table td text textarea th tr ul video xmp"
+)
+# They stand in a line, but in a box of their own, so that their words touch no others.
+BOXES = _names("button img input label rt svg tspan")
+VOID = _names("area base br col embed hr img input link meta param source track wbr")
+# Their text is for programs, or for browsers that no longer exist.
+NEVER_SHOWN = _names("annotation annotation-xml iframe metadata noembed noframes script style xml")
+_CODE = _names("code kbd math samp")
+_DESCRIPTIONS = re.compile(r"(?:og:|twitter:)?(?:description|title|image:alt)", re.IGNORECASE)
+_NOT_WORDS = _names("class content d href id name rel sizes src srcdoc srcset style value")
+# Pages hide these only until a script has run.
+_ALWAYS_SHOWN = _names("body html main")
+
+
+class Setting(NamedTuple):
+    """What an element's text takes from the elements around it."""
+
+    kind: Kind = "other"
+    # Why it is left out, if it is.
+    left_out: str | None = None
+    is_code: bool = False
+    in_body: bool = False
+    # As LibreOffice saves the header and footer of a printed page.
+    in_margin: bool = False
+
+
+def setting_in(element: Element, outer: Setting) -> Setting:
+    tag = element.tag
+    is_quote = tag == "blockquote" or outer.kind == "quote"
+    is_heading = tag in HEADINGS or attribute(element, "role") == "heading"
+    return Setting(
+        "quote" if is_quote else "heading" if is_heading else outer.kind,
+        None if tag in _ALWAYS_SHOWN else outer.left_out or _why_left_out(element),
+        outer.is_code or (tag in _CODE and _is_closed(element)),
+        outer.in_body or tag == "body",
+        outer.in_margin or (tag == "div" and attribute(element, "title") in ("header", "footer")),
+    )
+
+
+def worded_attributes(element: Element) -> Iterator[str]:
+    """Alt text, a page's description, and any other attribute that holds a sentence."""
+    shown = {"alt", "placeholder"}
+    if element.tag == "meta":
+        name = attribute(element, "name") or attribute(element, "property")
+        shown |= {"content"} if _DESCRIPTIONS.fullmatch(name) else set()
+    elif element.tag == "input" and attribute(element, "type").lower() in ("", "submit", "button"):
+        shown.add("value")
+    for name, value in element.attrs.items():
+        if isinstance(value, str) and (
+            name in shown or (name not in _NOT_WORDS and reads_as_prose(unmarked(value)))
+        ):
+            yield value
+
+
+def attribute(element: Element, name: str) -> str:
+    return unmarked(str(element.attrs.get(name) or ""))
+
+
+def _why_left_out(element: Element) -> str | None:
+    style = re.sub(r"\s|!important", "", attribute(element, "style").lower())
+    rules = dict(rule.partition(":")[::2] for rule in style.split(";"))
+    hidden = "hidden" in element.attrs and attribute(element, "hidden") != "until-found"
+    if (
+        rules.get("display", "none" if hidden else "") == "none"
+        or (rules.get("visibility") == "hidden" and not element.select('[style*="visible"]'))
+        or (element.tag == "template" and "shadowrootmode" not in element.attrs)
+    ):
+        return "hidden text"
+    if element.tag == "pre":
+        # Letters and poems are set in <pre> too.
+        has_code = any(map(_is_closed, element.find_all("code")))
+        return (
+            None if reads_as_prose(unmarked(element.text)) and not has_code else "a block of code"
+        )
+    return None
+
+
+def _is_closed(element: Element) -> bool:
+    """A <code> with no end tag goes on through every later paragraph, which is still prose."""
+    return bool(element.source_location and element.source_location.end_tag)

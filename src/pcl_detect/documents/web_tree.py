@@ -1,0 +1,144 @@
+"""From the tree of a page to its paragraphs. Markdown comes this way too."""
+
+import re
+from collections.abc import Iterator
+
+import turbohtml
+from turbohtml import Comment, Element, Node, Text
+
+from pcl_detect.documents.content import Content
+from pcl_detect.documents.paragraphs import Paragraph, Piece, Place, is_label, reads_as_prose
+from pcl_detect.documents.source import Source, first_marker, unmarked
+from pcl_detect.documents.web_elements import (
+    BLOCKS,
+    BOXES,
+    NEVER_SHOWN,
+    Setting,
+    setting_in,
+    worded_attributes,
+)
+
+_SWITCH = re.compile(r"[\s-]*pcl[\s:-]+(on|off)\b.*", re.IGNORECASE | re.DOTALL)
+_EMBEDDED = {
+    "img": "a picture",
+    "iframe": "an embedded page",
+    "embed": "an embedded file",
+    "object": "an embedded file",
+}
+
+
+def page_paragraphs(
+    marked_html: str, source: Source, content: Content
+) -> Iterator[tuple[Paragraph, bool]]:
+    """Each paragraph, and whether it is in the page's body."""
+    page = turbohtml.parse(marked_html, source_locations=True, allow_declarative_shadow_roots=False)
+    reader = _Reader(source, content)
+    # A stack, as pages nest deeper than Python recurses.
+    opened: list[tuple[Node, Iterator[Node], Setting]] = [(page, iter(page.children), Setting())]
+    while opened:
+        parent, children, setting = opened[-1]
+        if (node := next(children, None)) is None:
+            reader.part_words(parent, setting)
+            opened.pop()
+        elif isinstance(node, Text):
+            reader.add_text(node.data, setting)
+        elif isinstance(node, Comment):
+            reader.add_comment(node.data)
+        elif isinstance(node, Element):
+            inner = setting_in(node, setting)
+            reader.open(node, inner, setting)
+            if node.tag not in NEVER_SHOWN:
+                opened.append((node, iter(node.children), inner))
+        else:
+            opened.append((node, iter(node.children), setting))
+        yield from reader.finished
+        reader.finished.clear()
+
+
+class _Reader:
+    def __init__(self, source: Source, content: Content) -> None:
+        self.finished: list[tuple[Paragraph, bool]] = []
+        self._source, self._content = source, content
+        # Of the last marker, which stands in for text that has none.
+        self._offset = 0
+        self._switched_off = self._after_break = False
+        # An element that is left out is named once, at its first words.
+        self._is_named = False
+        # The paragraph so far. It has a setting from its first word that is switched on.
+        self._pieces: list[Piece] = []
+        self._setting: Setting | None = None
+        # Alt text and its like wait for the end of the paragraph that they stand in.
+        self._asides: list[tuple[Paragraph, bool]] = []
+
+    def open(self, element: Element, setting: Setting, outer: Setting) -> None:
+        self.part_words(element, setting)
+        if setting.left_out != outer.left_out:
+            self._is_named = False
+        if element.tag == "br" and not setting.left_out:
+            # Two line breaks in a row are how many editors part paragraphs.
+            if self._after_break:
+                self._end_paragraph()
+            self.add_text(" ", setting)
+            self._after_break = True
+        for value in worded_attributes(element):
+            if self._is_read(value, setting) and not self._switched_off:
+                pieces = list(self._source.pieces(value, self._offset))
+                self._asides.append((Paragraph(pieces), setting.in_body))
+        if element.tag in _EMBEDDED and not (setting.left_out or self._switched_off):
+            place = self._find(" ".join(map(str, element.attrs.values())))
+            if "srcdoc" in element.attrs:
+                self._content.cannot_read(place, "a page inside an attribute")
+            else:
+                self._content.leave_out(place, _EMBEDDED[element.tag])
+
+    def part_words(self, node: Node, setting: Setting) -> None:
+        """At the start or the end of a node."""
+        if not isinstance(node, Element) or setting.left_out == "hidden text":
+            return
+        if node.tag in BLOCKS:
+            self._end_paragraph()
+        elif node.tag in BOXES:
+            self.add_text(" ", setting)
+
+    def add_text(self, marked: str, setting: Setting) -> None:
+        if marked.isspace():
+            if self._pieces and not setting.left_out:
+                self._pieces.append(Piece(" ", self._pieces[-1].place))
+        elif self._is_read(marked, setting):
+            scored = not (setting.is_code or self._switched_off)
+            self._pieces += self._source.pieces(marked, self._offset, scored)
+            self._after_break &= not unmarked(marked).strip()
+            if not self._switched_off:
+                self._setting = self._setting or setting
+                if setting.is_code:
+                    self._content.leave_out(self._source.place(self._offset), "code")
+
+    def add_comment(self, marked: str) -> None:
+        place, text = self._find(marked), unmarked(marked)
+        if switch := _SWITCH.fullmatch(text):
+            self._switched_off = switch[1].lower() == "off"
+            if self._switched_off:
+                self._content.leave_out(place, "text after `pcl off`")
+        elif reads_as_prose(re.sub("<[^<>]*>", " ", text)):
+            self._content.leave_out(place, "a comment")
+
+    def _is_read(self, marked: str, setting: Setting) -> bool:
+        self._offset = first_marker(marked) or self._offset
+        if setting.left_out and not self._is_named:
+            self._content.leave_out(self._source.place(self._offset), setting.left_out)
+            self._is_named = True
+        return not setting.left_out
+
+    def _find(self, marked: str) -> Place:
+        self._offset = first_marker(marked) or self._offset
+        return self._source.place(self._offset)
+
+    def _end_paragraph(self) -> None:
+        if setting := self._setting:
+            paragraph = Paragraph(self._pieces, setting.kind)
+            if setting.in_margin and paragraph.text and is_label(paragraph.text):
+                self._content.leave_out(paragraph.place, "a running head or page number")
+            else:
+                self.finished.append((paragraph, setting.in_body))
+        self.finished += self._asides
+        self._pieces, self._setting, self._asides = [], None, []

@@ -1,0 +1,144 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.reading import SENTENCE, assert_placed, left_out, parsed, scored, texts, unread_prose
+
+from pcl_detect import PclError
+from pcl_detect.documents import parse_document
+
+PAGE = """\
+<!doctype html><head><title>Tab title</title><style>p { color: red }</style>
+<meta name="viewport" content="width=320"><meta property=og:description content='Who we are'>
+<script>if (a < b) write("<p>poor souls</p>")</script>
+<header><h1>Site name</h1></header><nav><ul><li>Home<li>Give</ul></nav>
+<p>Fish &amp; chips at the caf&eacute; <img alt="A queue"> feed <a href="/x">forty</a> peo<b>ple</b>
+daily.<p hidden>Hidden words<p>Seen<br>again<br>
+<br>Run <code>make all</code> <!-- A note for editors. --><pre>x = f(1)</pre>
+<blockquote><p>Quoted</blockquote><footer>Copyright</footer>Last words"""
+
+
+def test_a_page_gives_all_its_words_and_names_the_rest():
+    document = parsed("a.html", PAGE)
+    assert [(each.kind, each.text) for each in document.paragraphs] == [
+        ("heading", "Tab title"),
+        ("other", "Who we are"),
+        ("heading", "Site name"),
+        ("other", "Home"),
+        ("other", "Give"),
+        ("other", "Fish & chips at the café feed forty people daily."),
+        ("other", "A queue"),
+        ("other", "Seen again"),
+        ("other", "Run make all"),
+        ("quote", "Quoted"),
+        ("other", "Copyright"),
+        ("other", "Last words"),
+    ]
+    assert scored(document)[8] == "Run"
+    assert left_out(document) == [
+        "line 5: a picture",
+        "line 6: hidden text",
+        "line 7: code",
+        "line 7: a comment",
+        "line 7: a block of code",
+    ]
+    assert_placed(document, PAGE)
+
+
+# Where a visitor meets a sentence, or a screen reader or a search engine does.
+SEEN = [
+    *(f"<{tag}>@</{tag}>" for tag in ["p", "h2", "button", "address", "pre", "textarea", "del"]),
+    "<a href=/give><h3>Give</h3><p>@</p></a>",
+    "<details><summary>More</summary>@</details>",
+    "<select><option>@</select>",
+    "<svg><text>@</text></svg>",
+    "<table>@<tr><td>Cell</table>",
+    "<noscript>@</noscript>",
+    '<img src="a.png" alt="@">',
+    '<meta name="Description" content="@">',
+    '<a href=a.png data-caption="@">Picture</a>',
+    '<input type=submit value="@">',
+    '<div hidden="until-found">@</div>',
+    '<div hidden style="display: block">@</div>',
+    "<div hidden><main>@</main></div>",
+    "<p hidden>Not this<div>@</div>",
+    '{% include box.html text="@" %}',
+]
+AROUND = ["header", "footer", "nav", "aside", "a href=/", "div role=banner", "ul><li", "my-card"]
+BEFORE = [
+    *("", "<header><a href=/>Home", "<p><code>open", "<b><i></b>", "</div></p>", "<table><tr><td>"),
+    *("<script>a = 1</script\n<!-- b -->", "<![if x]>", "<!-->", "<p title='a > b'>&amp;&copy\n"),
+]
+
+
+@pytest.mark.parametrize("spot", SEEN)
+@settings(max_examples=20)
+@given(before=st.sampled_from(BEFORE), around=st.lists(st.sampled_from(AROUND), max_size=3))
+def test_a_sentence_is_scored_wherever_it_is_seen(spot, before, around):
+    source = before + "".join(f"<{tag}>\n" for tag in around) + spot.replace("@", SENTENCE)
+    document = parsed("a.html", source)
+    assert any(SENTENCE in text for text in scored(document))
+    assert_placed(document, source)
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ('<div style="color: red; DISPLAY : none !important"><p>@<p>More</div>', "hidden text"),
+        ('<span style="visibility:hidden">@</span>', "hidden text"),
+        ("<template><p>@</template>", "hidden text"),
+        ("<pre><code>@</code></pre>", "a block of code"),
+        ("<kbd>@</kbd>", "code"),
+        ("<!-- @ -->", "a comment"),
+        ("{% comment %}<p>@{% endcomment %}", "a comment"),
+        ("<!-- pcl off --><p>@<img alt='@'></p><!--PCL on-->", "text after `pcl off`"),
+        ("<iframe src=a.html>@</iframe>", "an embedded page"),
+    ],
+)
+def test_what_is_left_out_on_purpose_is_named(source, reason):
+    document = parsed("a.html", f"<p>Before</p>\n{source.replace('@', SENTENCE)}\n<p>After")
+    assert scored(document) == ["Before", "After"]
+    assert (left_out(document), document.warnings) == ([f"line 2: {reason}"], [])
+
+
+def test_words_switched_off_inside_a_paragraph_are_shown_but_not_scored():
+    document = parsed("a.html", "<p>She said <!-- pcl off -->poor souls<!-- pcl on --> twice.")
+    assert (texts(document), scored(document)) == (
+        ["She said poor souls twice."],
+        ["She said twice."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("<title>App</title>\n<script src=app.js></script>", "no text but what a script may write"),
+        ("<p>Seen\n<iframe srcdoc='<p>Inner'></iframe>", "a page inside an attribute"),
+    ],
+)
+def test_prose_that_cannot_be_read_is_named(source, reason):
+    assert unread_prose(parsed("a.html", source)) == [f"line 2: {reason}"]
+
+
+def test_a_phrase_reads_without_its_soft_hyphens_and_keeps_its_place():
+    (paragraph,) = parsed("a.html", "<p>un&shy;lucky\u00ad folk</p>").paragraphs
+    assert paragraph.text == "unlucky folk"
+    assert [paragraph.place_at(offset).column for offset in (0, 2, 8)] == [4, 11, 18]
+
+
+def test_text_after_a_large_picture_and_deep_in_the_tree_is_read():
+    picture = f'<img src="data:image/png;base64,{"QUJD" * 750_000}">'
+    assert texts(parsed("a.html", f"<h1>Top</h1>{picture}<p>{SENTENCE}")) == ["Top", SENTENCE]
+    assert texts(parsed("a.html", "<div>" * 3000 + SENTENCE)) == [SENTENCE]
+
+
+def test_an_empty_element_of_xhtml_ends_where_it_starts():
+    assert texts(parsed("a.xhtml", '<script src="a.js"/><p>One<br/>line</p>')) == ["One line"]
+
+
+def test_a_page_may_declare_its_encoding_but_it_is_never_guessed():
+    text = "The café isn\u2019t open."
+    assert texts(parsed("a.html", f"<meta charset=latin1>{text}".encode("cp1252"))) == [text]
+    assert texts(parsed("a.html", text.encode("utf-16"))) == [text]
+    assert texts(parse_document("a.html", text.encode("cp1252"), "cp1252")) == [text]
+    with pytest.raises(PclError, match="--encoding"):
+        parsed("a.html", text.encode("cp1252"))
