@@ -133,6 +133,14 @@ def test_all_that_is_left_out_on_purpose_is_counted_and_fails_nothing(detector, 
     assert (report["passed_over"], report["excluded"]) == ({".png": 2, ".css": 1}, ["site/old"])
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_text_that_is_switched_off_is_reported_as_left_out(detector, capsys, name):
+    Path(name).write_text("<!-- pcl off -->\n\nPoor souls.\n\n<!-- pcl on -->\n\nWe open at six.")
+    status, report = report_of(capsys, name, "--strict")
+    assert (status, report["paragraphs"]) == (None, 1)
+    assert any("pcl off" in part["reason"] for part in report["unread"])
+
+
 def test_a_hook_may_name_only_excluded_files(detector):
     assert pcl("check", "draft.md", "--exclude", "*.md") is None
 

@@ -64,7 +64,7 @@ def test_a_document_is_shown_in_either_order_with_advice(detector):
         "It takes just a smile",
     ]
     assert ADVICE["compassion"].after in page
-    assert page.count("An example, not from this draft") == 2
+    assert page.count("An example, not from your draft") == 2
     assert "Scores from the threshold 0.5 up are flagged" in page
     page = page_of("a.md", "--order", "document", "--threshold", "0.9")
     assert places(page) == ["line 1", "line 3", "line 5"]

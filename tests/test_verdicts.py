@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pcl_detect.errors import PclError
@@ -99,6 +101,13 @@ def test_a_workbook_keeps_its_other_sheets_and_is_not_changed_if_it_would_suffer
     with pytest.raises(PclError, match="formulas"):
         record_verdicts(path, {"Another": 0})
     assert path.read_bytes() == before
+
+
+def test_a_parquet_column_that_must_be_filled_is_named(tmp_path):
+    schema = [("text", pa.string()), ("label", pa.int8()), pa.field("by", pa.string(), False)]
+    pq.write_table(pa.table([["One"], [0], ["Ann"]], pa.schema(schema)), tmp_path / "v.parquet")
+    with pytest.raises(PclError, match="'by'"):
+        record_verdicts(tmp_path / "v.parquet", {"Two": 0})
 
 
 def test_rows_that_disagree_silence_nothing_and_a_new_verdict_settles_them(tmp_path, capsys):

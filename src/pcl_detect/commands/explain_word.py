@@ -8,11 +8,11 @@ from pcl_detect.commands.drafts import Drafts
 from pcl_detect.commands.findings import example
 from pcl_detect.commands.output import output_file
 from pcl_detect.commands.reviewing import Acceptance, Reviewed, Reviewer
-from pcl_detect.commands.terminal import printable, tell
+from pcl_detect.commands.terminal import tell
 from pcl_detect.commands.texts import TextInput
 from pcl_detect.documents import document_format
 from pcl_detect.documents.word_comments import Comment, write_with_comments
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, printable
 from pcl_detect.tables.read import STANDARD_STREAM
 
 

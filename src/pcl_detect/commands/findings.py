@@ -121,4 +121,4 @@ def from_working_folder(file: str) -> Path:
 
 
 def example(advice: Advice) -> str:
-    return f"An example, not from this draft. Before: {advice.before} After: {advice.after}"
+    return f"An example, not from your draft. Before: {advice.before} After: {advice.after}"

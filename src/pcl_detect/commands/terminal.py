@@ -6,6 +6,7 @@ from typing import TextIO
 from tqdm import tqdm
 
 from pcl_detect.commands.drafts import Coverage
+from pcl_detect.errors import printable
 
 
 def show(line: str) -> None:
@@ -20,10 +21,6 @@ def tell(*lines: str) -> None:
 def show_faults(coverage: Coverage) -> None:
     tell(*(f"warning: {warning}" for warning in coverage.warnings))
     tell(*(f"error: {error}" for error in coverage.errors))
-
-
-def printable(line: str) -> str:
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
 
 
 def _write(line: str, stream: TextIO) -> None:

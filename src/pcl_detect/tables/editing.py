@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, first_line
 from pcl_detect.tables.source import format_of
 from pcl_detect.tables.table import HEADER_SEARCH_ROWS, Row, cell_text, is_blank
 from pcl_detect.tables.workbook_writer import write_workbook
@@ -128,10 +128,16 @@ def _edit_parquet(path: Path, draft: Path, edit: Edit) -> None:
         return
     stored = pq.read_table(path)
     kept = [number for number in edit.rows if number not in edit.removed]
-    rows = [_with_cells(stored.slice(number - 1, 1), edit.changed.get(number)) for number in kept]
     empty = pa.table([pa.nulls(1, column.type) for column in stored.schema], stored.schema)
-    rows += [_with_cells(empty, row) for row in edit.added]
-    pq.write_table(pa.concat_tables([stored.slice(0, 0), *rows]).combine_chunks(), draft)
+    try:
+        rows = [_with_cells(stored.slice(n - 1, 1), edit.changed.get(n)) for n in kept]
+        rows += [_with_cells(empty, row) for row in edit.added]
+        pq.write_table(pa.concat_tables([stored.slice(0, 0), *rows]).combine_chunks(), draft)
+    except pa.ArrowException as error:
+        raise PclError(
+            f"{path}: its columns' types do not allow the change ({first_line(error)}). Save the "
+            "table as CSV."
+        ) from error
 
 
 def _with_cells(row: pa.Table, cells: Row | None) -> pa.Table:
