@@ -10,6 +10,7 @@ from support.marking import load_instead, marking_detector
 
 from pcl_detect.advice import ADVICE
 from pcl_detect.commands.texts import CHUNK_SIZES
+from pcl_detect.documents import FORMATS
 
 DOCUMENTS = Path(__file__).with_name("documents")
 DRAFT = """---
@@ -80,6 +81,12 @@ def test_standard_input_is_read_and_cannot_drive_the_terminal(detector, capsys, 
     assert capsys.readouterr().out == (
         'standard input:2:1: 0.95 compassion "These \\x1b[2Jpoor souls wait"\n'
     )
+
+
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"docx", "pdf"}))
+def test_each_text_format_can_be_named(detector, name):
+    Path("plea").write_text("These poor souls wait.")
+    assert pcl("check", "plea", "--input-format", name) == 1
 
 
 def test_no_failure_passes_for_a_finding(tmp_path, capsys, monkeypatch):

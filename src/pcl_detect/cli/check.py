@@ -33,7 +33,7 @@ def check(
     exclude: Exclude = None,
     skip: Skip = None,
     input_format: Annotated[
-        Literal["docx", "pdf", "html", "markdown", "txt"] | None,
+        Literal["docx", "pdf", "html", "markdown", "rst", "txt"] | None,
         Option(case_sensitive=False, help="[default: by the file's suffix]"),
     ] = None,
     encoding: Encoding = "utf-8",
