@@ -116,7 +116,7 @@ def simulate_articles(rows: pd.DataFrame, share: float, trials: int = TRIALS) ->
 def _blind_estimates() -> list[Estimate]:
     """From scores that tell nothing, for each count of positives among the labels."""
     scores, places, chances = np.zeros(ROWS), np.arange(LABELS), np.full(LABELS, LABELS / ROWS)
-    samples = (Labelled(places, 1.0 * (places < count), chances) for count in range(LABELS + 1))
+    samples = (Labelled(places, (places < n).astype(float), chances) for n in range(LABELS + 1))
     return [estimate(scores, sample) for sample in samples]
 
 
