@@ -1,60 +1,75 @@
-"""Result files, which grow cell by cell, and the pages that are rendered from them."""
+"""The studies' result files: CSV tables under metrics/studies/ that grow cell by cell.
+
+A study takes hours and is often run in parts, so no file is written afresh. New rows replace their
+own earlier versions, and every row names the corpus that it is of and the commit that made it.
+"""
 
 import subprocess
 from io import StringIO
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.files import whole
 from stages.common import METRICS
 
 RESULTS = METRICS / "studies"
-_AS_TEXT: dict[str, Any] = {"dtype": str, "keep_default_na": False}
-_SOURCES = ("src", "stages", "studies", "params.yaml", ":!*dvc.lock")
+
+# Git's path patterns for whatever can change a result.
+_CODE_AND_PARAMS = ("src", "stages", "studies", "params.yaml", ":!*dvc.lock")
+# A hash or a commit can look like a number, and an empty column would be read as one.
+_TEXT_COLUMNS = ("model", "varies", "chosen", "term", "hash", "params_and_code", "commit")
 
 
-def commit() -> str:
-    """HEAD, with `-dirty` if code or params differ from it."""
-    head, changed = (
-        subprocess.run(["git", *words], capture_output=True, text=True).stdout.strip()
-        for words in (("rev-parse", "--short=7", "HEAD"), ("status", "-s", "--", *_SOURCES))
-    )
-    return f"{head}{'-dirty' if changed else ''}" if head else "uncommitted"
+def result_file(name: str) -> Path:
+    """A study's main file has its name, and its other files are named `<study>/<table>`."""
+    return RESULTS / f"{name}.csv"
 
 
-def record(name: str, rows: pd.DataFrame, key: list[str], dropping: str = "") -> None:
-    """Put `rows` in place of those with their `key` and corpus, and of those that a query names.
-
-    All other rows stay, and a row that comes out as it stands keeps its commit.
-    """
-    path, key = RESULTS / f"{name}.csv", [*key, "corpus"]
-    old = pd.read_csv(path, **_AS_TEXT) if path.exists() else pd.DataFrame()
-    new = pd.read_csv(StringIO(rows.to_csv(index=False, float_format="%.6g")), **_AS_TEXT)
-    old = old.query(f"not ({dropping})") if dropping and len(old) else old
-    both = pd.concat([old, new.assign(commit=commit())], ignore_index=True).fillna("")
-    both = both.drop_duplicates([column for column in both if column != "commit"])
-    latest = both.groupby(key, sort=False, as_index=False).last()
-    write_results(path, latest[both.columns])
+def read_table(path: Path) -> pd.DataFrame:
+    """Only an empty field is missing, since a term of the corpus can be "null" or "nan"."""
+    types = dict.fromkeys(_TEXT_COLUMNS, str)
+    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
 
 
-def read(path: Path) -> pd.DataFrame:
-    # A hash can look like a number, and a term like "null": only an empty field is missing.
-    names = dict.fromkeys(["model", "varies", "chosen", "term", "hash", "commit"], str)
-    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
-
-
-def recorded(name: str, corpus: str) -> pd.DataFrame:
-    rows = read(RESULTS / f"{name}.csv")
+def recorded_rows(name: str, corpus: str) -> pd.DataFrame:
+    rows = read_table(result_file(name))
     return rows[rows["corpus"] == corpus]
 
 
-def write_page(page: Path, folder: Path, found: dict[str, Any]) -> None:
-    pages = Environment(loader=FileSystemLoader(folder), undefined=StrictUndefined)
-    pages.trim_blocks = pages.lstrip_blocks = pages.keep_trailing_newline = True
-    pages.filters["score"] = lambda value, form=".3f": "" if pd.isna(value) else f"{value:{form}}"
-    with whole(page) as draft:
-        draft.write_bytes(pages.get_template("page.md.jinja").render(found).encode())
+def record_rows(name: str, rows: pd.DataFrame, key: list[str], dropping: str = "") -> None:
+    """Add `rows` to a result file, each in place of the row with its corpus and `key` columns.
+
+    All other rows stay, but for those that match `dropping`: a pandas query, in which every value
+    is text. A row that comes out as it already stands keeps its commit.
+    """
+    path = result_file(name)
+    # Rows are compared as they are written, so that rounding cannot make equal ones differ.
+    old = _read_as_text(path) if path.exists() else pd.DataFrame()
+    new = _read_as_text(StringIO(rows.to_csv(index=False, float_format="%.6g")))
+    if dropping and not old.empty:
+        old = old.query(f"not ({dropping})")
+
+    both = pd.concat([old, new.assign(commit=current_commit())], ignore_index=True).fillna("")
+    # Of two rows that differ only in their commit, the old one is first and stays.
+    both = both.drop_duplicates([column for column in both if column != "commit"])
+    # Of two rows with one key, the new one's values take the old one's place in the file.
+    latest = both.groupby([*key, "corpus"], sort=False, as_index=False).last()
+    write_results(path, latest[both.columns])
+
+
+def current_commit() -> str:
+    """HEAD, with `-dirty` if the code or params differ from it."""
+    head = _git("rev-parse", "--short=7", "HEAD")
+    if not head:
+        return "uncommitted"
+    changes = _git("status", "--short", "--", *_CODE_AND_PARAMS)
+    return f"{head}-dirty" if changes else head
+
+
+def _read_as_text(source: Path | StringIO) -> pd.DataFrame:
+    return pd.read_csv(source, dtype=str, keep_default_na=False)
+
+
+def _git(*arguments: str) -> str:
+    return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()

@@ -1,4 +1,4 @@
-"""From an experiment to a row of figures."""
+"""From an experiment to the figures in its row of a result file."""
 
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.catalogue import MEASURES
+from pcl_detect.evaluation.measures import Counts
 from pcl_detect.evaluation.outcome import Member, Outcome
 from pcl_detect.evaluation.scorecard import Measure, Scorecard
 from pcl_detect.params import Params
@@ -15,46 +16,75 @@ from pcl_detect.training.experiment import Experiment
 from pcl_detect.training.fit import fit
 from stages.common import store_of
 
+# A row of a result file, or a part of one, by column.
 Row = dict[str, Any]
-# The result columns that the catalogue knows by another name.
-_NAMES = {"f1_tuned": "f1", "macro_f1": "mean_class_f1"}
+# The columns that the catalogue of measures knows by another name.
+_CATALOGUE_NAMES = {"f1_tuned": "f1", "macro_f1": "mean_class_f1"}
 
 
-def outcome_of(params: Params, experiment: Experiment) -> Outcome:
+def fit_cell(params: Params, experiment: Experiment) -> Outcome:
+    """Train the experiment, unless the store has its run already."""
     run = fit(experiment, store_of(params))
     return Outcome(experiment.recipe, [Member("cell", experiment, run)])
 
 
-def marks_of(outcome: Outcome) -> Row:
-    facts = pd.DataFrame([member.run.facts for member in outcome.members])
-    return {"hash": "+".join(facts["key"]), "arithmetic": "+".join(facts["arithmetic"].unique())}
+def run_columns(outcome: Outcome) -> Row:
+    """The columns that say which stored runs a row comes from, and their precision."""
+    facts = [member.run.facts for member in outcome.members]
+    keys = [each["key"] for each in facts]
+    arithmetics = dict.fromkeys(each["arithmetic"] for each in facts)
+    return {"hash": "+".join(keys), "arithmetic": "+".join(arithmetics)}
 
 
-def measure_of(test: Scorecard, labels: list[str], column: str) -> Measure:
-    """The mean over `labels`. Only `f1_tuned` departs from the model's own decision."""
-    entry = MEASURES[_NAMES.get(column, column)]
-    logits = test.logits[:, list(map(list(test.calibrations).index, labels))]
-    tuned = test.predictions[labels].to_numpy(bool)
-    given = logits if entry.reads == "scores" else tuned if column == "f1_tuned" else logits > 0
-    sides = list(zip(test.rows[labels].to_numpy(bool).T, given.T, strict=True))
-    return lambda counts: np.asarray(np.mean([entry.function(*s, counts) for s in sides], axis=0))
+def measure_of(scorecard: Scorecard, labels: list[str], column: str) -> Measure:
+    """The measure that a result column holds, as its mean over `labels`.
+
+    As in both papers, a row is flagged where the model's own decision says so: at a logit above
+    zero. Only `f1_tuned` uses the threshold that was tuned on validation.
+    """
+    measure = MEASURES[_CATALOGUE_NAMES.get(column, column)]
+    all_labels = list(scorecard.calibrations)
+    logits = scorecard.logits[:, [all_labels.index(label) for label in labels]]
+    gold = scorecard.rows[labels].to_numpy(bool)
+
+    answers: np.ndarray
+    if measure.reads == "scores":
+        answers = logits
+    elif column == "f1_tuned":
+        answers = scorecard.predictions[labels].to_numpy(bool)
+    else:
+        answers = logits > 0
+
+    def mean_over_labels(counts: Counts) -> Counts:
+        per_label = [
+            measure.function(gold[:, place], answers[:, place], counts)
+            for place in range(len(labels))
+        ]
+        return np.asarray(np.mean(per_label, axis=0))
+
+    return mean_over_labels
 
 
 def figures_of(
-    test: Scorecard, labels: list[str], with_intervals: list[str], others: list[str]
+    scorecard: Scorecard, labels: list[str], with_intervals: list[str], without_intervals: list[str]
 ) -> tuple[Row, pd.DataFrame]:
-    """The figures, and the bootstrap draws behind their intervals."""
-    row, draws = {}, {}
-    for column in (*with_intervals, *others):
-        measure = measure_of(test, labels, column)
-        row[column] = round(float(measure(np.ones(len(test.rows)))), DECIMALS)
+    """The named columns, and the bootstrap draws behind those that get a 95% interval."""
+    each_row_once = np.ones(len(scorecard.rows))
+    figures, draws = {}, {}
+    for column in (*with_intervals, *without_intervals):
+        measure = measure_of(scorecard, labels, column)
+        figures[column] = round(float(measure(each_row_once)), DECIMALS)
         if column in with_intervals:
-            draws[column] = resampled(measure, test.rows["group"])
-            row[f"{column}_low"], row[f"{column}_high"] = interval(draws[column])
-    return row, pd.DataFrame(draws)
+            draws[column] = resampled(measure, scorecard.rows["group"])
+            figures[f"{column}_low"], figures[f"{column}_high"] = interval(draws[column])
+    return figures, pd.DataFrame(draws)
 
 
-def kept_file(params: Params, name: str) -> Path:
-    """For what a report needs of a cell beyond its row. Only cells that ran here have one."""
-    (folder := store_of(params).root / "cells").mkdir(parents=True, exist_ok=True)
+def cell_file(params: Params, name: str) -> Path:
+    """A place in the store for what later stages need of a cell beyond its row.
+
+    It is not in git, so only the cells that ran on this machine have such a file.
+    """
+    folder = store_of(params).root / "cells"
+    folder.mkdir(parents=True, exist_ok=True)
     return folder / f"{name}.parquet"

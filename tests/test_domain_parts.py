@@ -1,5 +1,7 @@
 """The domain study's rows, keys and measures, with no training."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,15 +14,20 @@ from support.project import ROOT
 from pcl_detect.evaluation import both_classes
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.truncation import truncated
+from pcl_detect.files import read_json, write_json
 from pcl_detect.params import load_params, load_section
 from studies.domains import __main__ as stages
-from studies.domains.corpora import COLUMNS, Corpora, UnavailableError, masked, ratio_of
-from studies.domains.plan import Search, Setup, Study, Transformers, setups_of
-from studies.results import read
+from studies.domains import page
+from studies.domains.experiments import UnavailableError, experiment_of, parts_of, ratio_of
+from studies.domains.plan import Setup, setups_of
+from studies.domains.settings import Search, Settings, StudyParams, TransformerParams
+from studies.domains.views import COLUMNS, Views, masked
+from studies.pages import render_page
+from studies.results import read_table
 
 PARAMS = load_params(ROOT / "params.yaml")
-STUDY = load_section(ROOT / "studies/domains/params.yaml", Study)
-TRANSFORMERS = load_section(ROOT / "studies/domains/transformers.yaml", Transformers)
+STUDY = load_section(ROOT / "studies/domains/params.yaml", StudyParams)
+TRANSFORMERS = load_section(ROOT / "studies/domains/transformers.yaml", TransformerParams)
 SVM = STUDY.classical["svm"].recipe
 
 
@@ -53,28 +60,28 @@ def test_masking_leaves_no_trace_of_the_accusation():
 
 
 @pytest.fixture
-def corpora(corpus):
-    views = {
+def views(corpus):
+    built = {
         view: corpus.assign(id=view + corpus["id"], balanced=False)[COLUMNS]
         for view in ("news", "post", "ucc")
     }
-    return Corpora(PARAMS, STUDY, views=views)
+    return Views(Settings(PARAMS, STUDY, TRANSFORMERS), built=built)
 
 
-def test_a_ratio_drops_only_negatives_from_every_part(corpora, corpus):
+def test_a_ratio_drops_only_negatives_from_every_part(views, corpus):
     for ratio in (1, 2):
-        parts = vars(corpora.parts("news", ratio)).values()
+        parts = vars(parts_of("news", ratio, views)).values()
         assert [ratio_of(rows) for rows in parts] == pytest.approx([ratio] * 3, rel=0.1)
         assert sum(rows["pcl"].sum() for rows in parts) == corpus["pcl"].sum()
     with pytest.raises(UnavailableError, match="too few negatives"):
-        corpora.parts("news", 10)
+        parts_of("news", 10, views)
 
 
 @pytest.mark.parametrize(
     "setup", [Setup("news", ("post",), shots=16), Setup("news+post", ("news", "post", "ucc"))]
 )
-def test_no_test_row_trains_or_tunes(corpora, setup):
-    experiment = corpora.experiment(setup, SVM)
+def test_no_test_row_trains_or_tunes(views, setup):
+    experiment = experiment_of(setup, SVM, views)
     every = [*experiment.train, *experiment.validation, *experiment.tests.values()]
     assert pd.concat(rows.table for rows in every)["id"].is_unique
     if setup.shots:
@@ -82,28 +89,49 @@ def test_no_test_row_trains_or_tunes(corpora, setup):
         assert [rows.table["id"].iloc[0][:4] for rows in experiment.validation] == ["news"]
 
 
-def test_a_transformers_cell_is_keyed_by_its_precision(corpora):
+def test_a_transformers_cell_is_keyed_by_its_precision(views):
     def key(bfloat16, arithmetic):
-        recipe = TRANSFORMERS.model_copy(update={"bfloat16": bfloat16}).recipe_of("bert", PARAMS)
+        transformers = TRANSFORMERS.model_copy(update={"bfloat16": bfloat16})
+        recipe = Settings(PARAMS, STUDY, transformers).transformer_recipe("bert")
         assert recipe.encoder.bfloat16 == bfloat16
-        return corpora.experiment(Setup("news", ("post",)), recipe).key(arithmetic)
+        return experiment_of(Setup("news", ("post",)), recipe, views).key(arithmetic)
 
     keys = key(False, "cpu float32"), key(True, "cpu float32"), key(True, "cpu bfloat16")
     assert len(set(keys)) == 3
 
 
 def test_keys_that_moved_to_the_main_params_are_ignored_with_a_message(monkeypatch, capsys):
-    old = Study(**dict(STUDY) | {"download": {"ucc": {"url": "https://example.org"}}})
-    other = Transformers(**dict(TRANSFORMERS) | {"models": [], "general": {"model": "roberta"}})
-    monkeypatch.setattr(stages, "load_study", lambda: old)
-    monkeypatch.setattr(stages, "load_transformers", lambda: other)
+    old = StudyParams(**dict(STUDY) | {"download": {"ucc": {"url": "https://example.org"}}})
+    other = TransformerParams(
+        **dict(TRANSFORMERS) | {"models": [], "general": {"model": "roberta"}}
+    )
+    monkeypatch.setattr(stages, "load_settings", lambda main: Settings(main, old, other))
     stages.check(PARAMS)
     assert "`download` and `general` are ignored" in capsys.readouterr().err
 
 
 def test_each_committed_row_has_the_ratio_that_it_trained_on():
-    cells = read(ROOT / "metrics/studies/domains.csv")
+    cells = read_table(ROOT / "metrics/studies/domains.csv")
     assert cells["ratio"].tolist() == pytest.approx(cells["train_ratio"].tolist(), rel=0.1)
+
+
+def test_the_page_takes_generals_figures_from_the_main_pipeline(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "metrics/studies", tmp_path / "metrics/studies")
+    monkeypatch.chdir(tmp_path)
+
+    def rendered():
+        return render_page(ROOT / "studies/domains", page.findings_of(page.load_results("dpm")))
+
+    assert "The main pipeline has not scored it" in rendered()
+
+    details = read_json(ROOT / "metrics/details/general.json")
+    figures = {"roc_auc": 0.9, "f1": 0.5, "f1_interval": [0.4, 0.6], "confusion": [[5, 1], [1, 1]]}
+    details["ucc"]["labels"]["pcl"] = figures
+    write_json(tmp_path / "metrics/details/general.json", details)
+    assert "| ucc | 0.900 | 0.500 (0.40\N{EN DASH}0.60) | 0.400 |" in rendered()
+
+    write_json(tmp_path / "metrics/details/general.json", details | {"corpus": "sample+talkdown"})
+    assert "The main pipeline has not scored it" in rendered()
 
 
 def test_every_published_cell_has_a_setup():

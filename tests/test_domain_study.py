@@ -1,17 +1,26 @@
 """The domain study's real DAG. The sample stands in for news, and its paragraphs for posts."""
 
 import json
+import shutil
 
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
-from support.studies import committed_rows_stay, other_corpora, params_of, rows_in, study_project
+from support.studies import (
+    committed_rows_stay,
+    freshness_of,
+    main_files,
+    other_corpora,
+    params_of,
+    plant_later_outputs,
+    rows_in,
+    study_project,
+)
 from support.talkdown import put
 
 from pcl_detect import Detector
 from pcl_detect.corpora.ucc import read_ucc
-from pcl_detect.errors import PclError
-from studies.domains.__main__ import cell, general
+from studies.domains.__main__ import cell, page
 
 pytestmark = pytest.mark.study
 
@@ -19,8 +28,8 @@ TRANSFORMERS = "studies/domains/transformers.yaml"
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory, corpus, encoders):
-    """After the whole study, on a partial copy of TalkDown."""
+def planned(tmp_path_factory, corpus, encoders):
+    """Before the study, with a partial copy of TalkDown."""
     project = study_project(tmp_path_factory.mktemp("domains") / "project", encoders["bert"])
     quick = {"recipes.cpu.epochs": 1, "recipes.full.epochs": 1}
     project.set(quick | {"models": ["bert"], "bfloat16": False}, TRANSFORMERS)
@@ -28,7 +37,15 @@ def finished(tmp_path_factory, corpus, encoders):
     searches = {"tree": {"recipe": tree, "key": "max_depth", "values": [1, 3]}}
     changes = {"folds": 2, "ratios": [2], "shots": [16], "views.max_tokens": 32}
     project.set(changes | {"classical": searches}, "studies/domains/params.yaml")
-    own = put(project.root / "data/own", other_corpora(corpus, whole=False))
+    put(project.root / "data/own", other_corpora(corpus, whole=False))
+    plant_later_outputs(project)
+    return project
+
+
+@pytest.fixture(scope="module")
+def finished(planned, tmp_path_factory):
+    project = planned.copy(tmp_path_factory.mktemp("finished") / "project")
+    own = project.root / "data/own"
     project.run("dvc", "repro", "studies/domains/dvc.yaml", env={"PCL_CORPORA": str(own)})
     return project
 
@@ -43,6 +60,10 @@ def study(finished, tmp_path, monkeypatch):
 
 def cells_in(project):
     return rows_in(project, "domains").set_index(["model", "train", "test", "ratio"]).sort_index()
+
+
+def page_of(project):
+    return (project.root / "docs/domain-study.md").read_text("utf-8")
 
 
 def test_a_partial_copy_gives_every_cell_that_it_can(finished):
@@ -62,33 +83,48 @@ def test_a_partial_copy_gives_every_cell_that_it_can(finished):
     # One for each view, and the general detector's posts and comments, which are not cut.
     assert len(list(finished.root.glob("data/store/trunks/*/"))) == 6
 
-    page = (finished.root / "docs/domain-study.md").read_text("utf-8")
     for words in ("partial copy", "lacks `quotedpost`", "not Don't Patronize Me!"):
-        assert words in page
+        assert words in page_of(finished)
     assert len(json.loads((finished.root / "data/studies/domains/examples.json").read_text())) == 4
     assert "data/" not in finished.run("git", "status", "--short", "-uall", "data/studies")
 
 
-def test_the_general_rows_describe_the_saved_detector(finished):
-    row = rows_in(finished, "domains").query("model == 'general' and test == 'ucc'").iloc[0]
+def test_the_study_leaves_the_main_pipelines_files_alone(planned, finished):
+    before = main_files(planned)
+    assert {"data/corpus.parquet", "data/models/general/README.md"} <= before.keys()
+    assert main_files(finished) == before
+
+
+def test_the_general_rows_describe_the_detector_that_the_main_pipeline_then_builds(study):
+    row = rows_in(study, "domains").query("model == 'general' and test == 'ucc'").iloc[0]
     assert row["ratio"] == row["train_ratio"] == pytest.approx(1.9, abs=0.5)
-    comments, folder = read_ucc(finished.root / "data/own/ucc"), finished.root / "data/models"
-    predicted = Detector.load(folder / "general").predict(comments["text"])
+    assert "The main pipeline has not scored it" in page_of(study)
+
+    runs = study.stored("runs")
+    shutil.rmtree(folder := study.root / "data/models/general")
+    study.set({"models": ["general"]})
+    study.stages("download", "prepare", "fit", "train", "evaluate")
+    assert study.stored("runs") == runs
+
+    comments = read_ucc(study.root / "data/own/ucc")
+    predicted = Detector.load(folder).predict(comments["text"])
     area = roc_auc_score(comments["pcl"], predicted["pcl_score"])
     assert area == pytest.approx(row["roc_auc"], abs=0.01)
     f1 = f1_score(comments["pcl"], predicted["pcl"].astype(int))
     assert f1 == pytest.approx(row["f1_tuned"], abs=0.001)
-    assert row["arithmetic"] in (folder / "general/README.md").read_text("utf-8")
-    # The main pipeline's `models` need no other corpus.
-    assert [path.name for path in (finished.root / "data/corpora").iterdir()] == ["unused"]
+    assert row["arithmetic"] in (folder / "README.md").read_text("utf-8")
+    page(params_of(study))
+    assert f"On comments its F1 is {row['f1_tuned']:.3f}" in page_of(study)
 
 
-def test_a_users_file_in_the_general_detector_is_not_deleted(study):
-    (study.root / "dvc.yaml").write_text("stages: {train: {outs: ['data/models/${item}']}}")
-    (notes := study.root / "data/models/general/notes.txt").write_text("Mine")
-    with pytest.raises(PclError, match=r"notes\.txt"):
-        general(params_of(study))
-    assert notes.read_text() == "Mine"
+@pytest.mark.parametrize(
+    ("change", "file"),
+    [({"recipes.cpu.epochs": 2}, TRANSFORMERS), ({"model.general.epochs": 2}, "params.yaml")],
+)
+def test_the_results_are_current_until_a_param_of_theirs_changes(study, change, file):
+    assert freshness_of(study) == {"domains": True}
+    study.set(change, file)
+    assert freshness_of(study) == {"domains": False}
 
 
 def test_one_cell_follows_the_users_copy_and_leaves_the_others(study, finished, corpus):

@@ -2,7 +2,15 @@
 
 import pytest
 import torch
-from support.studies import committed_rows_stay, params_of, rows_in, study_project
+from support.studies import (
+    committed_rows_stay,
+    freshness_of,
+    main_files,
+    params_of,
+    plant_later_outputs,
+    rows_in,
+    study_project,
+)
 
 from pcl_detect.devices import has_bfloat16
 from pcl_detect.errors import PclError
@@ -27,6 +35,7 @@ def planned(tmp_path_factory, encoders):
         "variations": {"model": "bert", "seeds": [2], "betas": [0]},
     }
     project.set(changes, PARAMS)
+    plant_later_outputs(project)
     return project
 
 
@@ -65,6 +74,14 @@ def test_the_table_gains_a_row_per_cell(finished):
     assert len(rows_in(finished, "semeval/comparisons")) == 45
 
 
+def test_the_study_leaves_the_main_pipelines_files_alone(planned, finished):
+    assert main_files(finished) == main_files(planned)
+
+
+def test_the_results_of_a_finished_study_are_current(finished):
+    assert freshness_of(finished) == {"semeval": True}
+
+
 def test_ens_with_a_beta_of_zero_repeats_the_unweighted_cell(finished):
     plain = rows_in(finished, "semeval").query("weighting == 'none'")
     again, scores = rows_in(finished, "semeval/variations"), ["f1", "average_precision"]
@@ -81,6 +98,7 @@ def test_one_cell_runs_alone_and_reaches_the_page(planned, finished, tmp_path, m
     form(params_of(project), "bert", "true", "trunk")
     cell(params_of(project), "cpu-bert-pcl-ens")
     assert len(list(project.root.glob("data/store/trunks/*/"))) == 1
+    assert main_files(project) == main_files(planned)
     assert "| bert, PCL, `ens` | not run |" in page_of(project)
     assert "These cells were not run" in page_of(project)
     cell(params_of(project), "paper-bert-pcl-ens")

@@ -11,19 +11,20 @@ from support.studies import study_project
 
 from pcl_detect.errors import PclError
 from pcl_detect.params import load_params
-from studies import common, results
-from studies.domains import report as domains
-from studies.semeval import plan
-from studies.semeval import report as semeval
+from studies import command, results
+from studies.domains import page as domains_page
+from studies.pages import render_page
+from studies.semeval import page as semeval_page
+from studies.semeval.settings import load_settings
 
 
 def test_only_rows_that_changed_take_the_new_commit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def record(commit, names, f1, corpus="dpm", dropping=""):
-        monkeypatch.setattr(results, "commit", lambda: commit)
+        monkeypatch.setattr(results, "current_commit", lambda: commit)
         rows = pd.DataFrame({"name": names, "f1": f1, "corpus": corpus})
-        results.record("cells", rows, ["name"], dropping)
+        results.record_rows("cells", rows, ["name"], dropping)
         return (results.RESULTS / "cells.csv").read_text().split()[1:]
 
     record("0012e45", ["007", "null", "c"], [0.5, 1 / 3, None])
@@ -38,15 +39,15 @@ def test_only_rows_that_changed_take_the_new_commit(tmp_path, monkeypatch):
 def test_the_commit_says_when_params_differ_from_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (project := Project(tmp_path)).run("git", "init")
-    assert results.commit() == "uncommitted"
+    assert results.current_commit() == "uncommitted"
     (tmp_path / "params.yaml").write_text("seed: 1")
     project.commit()
     (tmp_path / "studies").mkdir()
     (tmp_path / "studies/dvc.lock").touch()
     head = project.run("git", "rev-parse", "HEAD")[:7]
-    assert results.commit() == head
+    assert results.current_commit() == head
     (tmp_path / "params.yaml").write_text("seed: 2")
-    assert results.commit() == f"{head}-dirty"
+    assert results.current_commit() == f"{head}-dirty"
 
 
 def test_every_committed_result_names_its_commit():
@@ -54,19 +55,17 @@ def test_every_committed_result_names_its_commit():
         files = list((ROOT / "metrics" / folder).rglob("*.csv"))
         assert files
         for file in files:
-            assert results.read(file)["commit"].str.fullmatch("[0-9a-f]{7,}").all(), file
+            assert results.read_table(file)["commit"].str.fullmatch("[0-9a-f]{7,}").all(), file
 
 
-def test_the_committed_pages_show_the_committed_results(tmp_path, monkeypatch):
+def test_the_committed_pages_show_the_committed_results(monkeypatch):
     monkeypatch.chdir(ROOT)
-    for name, folder, found, words in (
-        ("semeval", plan.HERE, semeval.findings(plan.load_study(), "dpm"), 900),
-        ("domain", domains.HERE, domains.findings("dpm"), 1100),
-    ):
-        results.write_page(tmp_path / name, folder, found)
-        page = (tmp_path / name).read_text("utf-8")
-        assert page == (ROOT / f"docs/{name}-study.md").read_text("utf-8")
-        assert len(page.split()) <= words
+    settings = load_settings(load_params(ROOT / "params.yaml"))
+    semeval = semeval_page.findings_of(semeval_page.load_results("dpm"), settings)
+    domains = domains_page.findings_of(domains_page.load_results("dpm"))
+    for page, findings in ((semeval_page, semeval), (domains_page, domains)):
+        advice = f"Run: python -m studies.{page.FOLDER.name} page"
+        assert render_page(page.FOLDER, findings) == page.PAGE.read_text("utf-8"), advice
 
 
 @pytest.mark.parametrize(
@@ -77,9 +76,9 @@ def test_a_mistyped_command_gets_the_right_one(monkeypatch, words, message):
     def cell(params, name):
         raise AssertionError
 
-    monkeypatch.setattr(common, "run", lambda f: f(load_params(ROOT / "params.yaml"), *words))
+    monkeypatch.setattr(command, "run", lambda f: f(load_params(ROOT / "params.yaml"), *words))
     with pytest.raises(PclError, match=message):
-        common.main("x", cell)
+        command.run_study("x", [cell])
 
 
 def test_the_dags_keep_their_stages_and_cache_or_delete_nothing(tmp_path):

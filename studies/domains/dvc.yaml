@@ -1,5 +1,5 @@
 # Every stage always runs, and data/store spares it the training that is already done. No output
-# is cached or deleted: results are updated row by row, and the marks in done/ only set the order.
+# is cached or deleted: results are updated row by row, and the stamps in done/ only set the order.
 vars:
   - transformers.yaml
 stages:
@@ -59,13 +59,15 @@ stages:
       outs:
         - data/studies/domains/done/cells_${item}: *kept
 
+  # It does nothing. A stage's name stays, so that commands which name it keep working.
   encode_general:
     foreach: [post, ucc]
     do:
       <<: *stage
       cmd: echo The general stage encodes ${item} when it needs it.
 
-  # It also leaves data/models/general, which the main pipeline's train@general declares.
+  # It shares its runs with the main pipeline's fit@general through data/store, and writes none of
+  # that pipeline's outputs.
   general:
     <<: *stage
     cmd: python -m studies.domains general
@@ -86,6 +88,7 @@ stages:
       - metrics/studies/domains.csv: *kept
 
   # It reads only files in git, so `dvc repro --single-item` can run it in a fresh clone.
+  # metrics/details/general.json is one of them, but as a dependency it could start its training.
   page:
     <<: *stage
     cmd: python -m studies.domains page

@@ -1,61 +1,109 @@
-"""The main params' `general` entry, made by the main stages and recorded as cells of the study."""
+"""The main params' `general` entry, scored as cells of the study.
 
-import numpy as np
+Its experiments are planned just as the main pipeline plans them, so the two share its runs in the
+store and whichever comes second trains nothing. The detector's folder and metrics/general.json are
+the main pipeline's to write, and this module leaves them alone.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pandas as pd
 
+from pcl_detect.corpora.schema import write_corpus
+from pcl_detect.corpora.sources import SOURCES
+from pcl_detect.entry_settings import corpora_of
+from pcl_detect.errors import PclError
+from pcl_detect.evaluation.outcome import Member, Outcome
 from pcl_detect.files import write_json
 from pcl_detect.labels import PCL
 from pcl_detect.params import Params
+from pcl_detect.plan import Planner
 from pcl_detect.training.experiment import DEV
-from stages import common, download, fit, own_copy, prepare, train
-from studies.common import pick
-from studies.domains.cells import CELL, baseline_rows, rows_of
-from studies.domains.corpora import Corpora, ratio_of
-from studies.domains.plan import Setup, load_study
-from studies.domains.report import page
-from studies.results import RESULTS, commit, record
-from studies.scores import marks_of, measure_of
-
-NAME = "general"
-
-
-def _prepare(params: Params) -> None:
-    # It may be a link into DVC's cache.
-    (common.CHECKED / "own_copy").unlink(missing_ok=True)
-    for stage in (own_copy.own_copy, download.download, prepare.prepare):
-        stage(params)
+from pcl_detect.training.fit import fit
+from stages.common import CORPUS, SPLIT, store_of
+from stages.download import gather_all
+from studies.command import pick
+from studies.domains.experiments import ratio_of, training_rows
+from studies.domains.plan import BALANCED, CELL_KEY, Setup
+from studies.domains.rows import SetupScorer
+from studies.domains.settings import GENERAL, Settings
+from studies.domains.views import Views
+from studies.provenance import record_provenance
+from studies.results import RESULTS, current_commit, record_rows
+from studies.scores import measure_of, run_columns
 
 
-def general(params: Params) -> None:
-    pick("entry in params.yaml", NAME, params.model)
-    try:
-        _prepare(with_general := params.model_copy(update={"models": [*params.models, NAME]}))
-        fit.fit(with_general, NAME)
-        train.train(with_general, NAME)
-        outcome = common.outcome_of(planner := common.planner_of(params), NAME)
-    finally:
-        # The main pipeline finds its outputs as it left them.
-        _prepare(params)
+def run_general(settings: Settings) -> None:
+    params = settings.main
+    pick("entry in params.yaml", GENERAL, params.model)
+    if not SPLIT.exists():
+        raise PclError("Run `dvc repro split` first.")
 
-    experiment, source = outcome.members[0].experiment, params.corpus.source
-    views = {source: "news", DEV: "news", "talkdown": "post"}
-    trained = "+".join(views.get(name, name) for name in planner.trained_on(NAME))
-    # It keeps every negative, so its ratio is whatever the corpora come to together.
-    ratio = ratio_of(pd.concat(rows.table for rows in experiment.train))
-    setup = Setup(trained, tuple(views.get(name, name) for name in experiment.tests), ratio)
-    corpora = Corpora(params, load_study())
-    rows = rows_of(setup, experiment, outcome.tests, {"model": NAME} | marks_of(outcome), corpora)
-    # On balanced rows, the baseline's cells are the grid's.
-    rows += baseline_rows(setup, experiment, corpora) if ratio != 1 else []
-    earlier = f"model == '{NAME}' or train == 'news+post' and ratio != '1'"
-    record("domains", pd.DataFrame(rows), CELL, f"corpus == '{source}' and ({earlier})")
+    with TemporaryDirectory() as scratch:
+        planner = _planner_of(params, Path(scratch))
+        outcome = _fit_members(planner)
+    _record_cells(outcome, planner.trained_on(GENERAL), settings)
+    _record_validation(outcome, settings.corpus)
+    run_hash = run_columns(outcome)["hash"]
+    record_provenance("domains", settings.corpus, run_hash, settings.general_params_and_code())
+    print(f"For the detector itself, run: dvc exp run -S 'models=[{GENERAL}]'")
 
-    held_out, names = outcome.validation([PCL]), [source, *experiment.recipe.also_validate]
-    area, place = {"roc_auc": measure_of(held_out, [PCL], "roc_auc")}, held_out.rows.index
-    areas = {
-        views.get(name, name): held_out.values(area, np.isin(place.get_level_values(0), number))
-        for number, name in enumerate(dict.fromkeys(names))
+
+def _planner_of(params: Params, scratch: Path) -> Planner:
+    """With the entry's other corpora in `scratch`, as data/corpora has only those of `models`."""
+    _, *others = corpora_of(params.model_copy(update={"models": [GENERAL]}))
+    raw = scratch / "raw"
+    gather_all(params, others, raw)
+    for name in others:
+        write_corpus(SOURCES[name].read(raw, params.corpus), scratch / f"{name}.parquet")
+    return Planner.of_files(params, CORPUS, SPLIT, scratch)
+
+
+def _fit_members(planner: Planner) -> Outcome:
+    store, experiments = store_of(planner.params), planner.members(GENERAL)
+    members = []
+    for number, (name, experiment) in enumerate(experiments.items(), start=1):
+        print(f"Run {number} of {len(experiments)}: {name}", flush=True)
+        members.append(Member(name, experiment, fit(experiment, store)))
+    return Outcome(planner.params.model[GENERAL], members)
+
+
+def _view_of(name: str, news: str) -> str:
+    """The study's name for what the main pipeline calls a corpus or a test."""
+    return {news: "news", DEV: "news", "talkdown": "post"}.get(name, name)
+
+
+def _record_cells(outcome: Outcome, trained_on: list[str], settings: Settings) -> None:
+    experiment, news = outcome.members[0].experiment, settings.corpus
+    setup = Setup(
+        train="+".join(_view_of(corpus, news) for corpus in trained_on),
+        tests=tuple(_view_of(test, news) for test in experiment.tests),
+        # It keeps every negative, so its ratio is whatever the corpora come to together.
+        ratio=ratio_of(training_rows(experiment)),
+    )
+    scorer = SetupScorer(setup, experiment, Views(settings))
+    rows = scorer.model_rows({"model": GENERAL}, outcome)
+    # On balanced rows, the study's own `news+post` setup has the baseline's cells.
+    if setup.ratio != BALANCED:
+        rows += scorer.baseline_rows()
+
+    # The ratio is part of a cell's key, so the rows of a `general` with another ratio would stay.
+    its_baselines = f"train == 'news+post' and ratio != '{BALANCED}'"
+    earlier_rows = f"corpus == '{news}' and (model == '{GENERAL}' or ({its_baselines}))"
+    record_rows("domains", pd.DataFrame(rows), CELL_KEY, dropping=earlier_rows)
+
+
+def _record_validation(outcome: Outcome, news: str) -> None:
+    """ROC AUC on each corpus's own validation rows, by which recipes for the entry are compared."""
+    validation = outcome.validation([PCL])
+    measures = {"roc_auc": measure_of(validation, [PCL], "roc_auc")}
+    corpora = dict.fromkeys([news, *outcome.members[0].experiment.recipe.also_validate])
+    # The outcome indexes each held-out row by the number of its corpus, in this order.
+    corpus_numbers = validation.rows.index.get_level_values(0).to_numpy()
+    figures = {
+        _view_of(corpus, news): validation.values(measures, only=corpus_numbers == number)
+        for number, corpus in enumerate(corpora)
     }
-    marks = {"corpus": source, "commit": commit()}
-    write_json(RESULTS / "domains/general_validation.json", {**areas, **marks})
-    page(params)
+    origin = {"corpus": news, "commit": current_commit()}
+    write_json(RESULTS / "domains/general_validation.json", {**figures, **origin})

@@ -1,78 +1,14 @@
-"""The study's two params files, and the setups that they ask for."""
+"""The setups that the study's params ask for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from studies.domains.settings import StudyParams
 
-from pcl_detect import params as types
-from pcl_detect.params import Classical, ModelName, Params, Section, Transformer, load_section
-from studies.common import Training, encoder_of
-
-HERE = Path("studies/domains")
-
-
-class ViewSettings(Section):
-    accusing_words: list[Annotated[str, Field(pattern=r"^\w+$")]] = Field(min_length=1)
-    max_tokens: int = Field(ge=16)
-    tokenizer: ModelName
-
-
-class Search(Section):
-    """A recipe, and the values that cross-validation tries for one of its keys."""
-
-    recipe: Classical = Field(discriminator="kind")
-    key: str
-    values: list[int | float] = Field(min_length=1)
-
-    def candidates(self) -> list[Classical]:
-        recipe = self.recipe.model_dump()
-        return [self.recipe.model_validate(recipe | {self.key: value}) for value in self.values]
-
-    @model_validator(mode="after")
-    def _values_suit_the_key(self) -> Self:
-        try:
-            self.candidates()
-        except ValidationError as error:
-            problem = error.errors()[0]["msg"]
-            raise ValueError(f"{self.recipe.kind} cannot search {self.key}: {problem}") from error
-        return self
-
-
-class Study(Section):
-    seed: types.Seed
-    ratios: list[types.Count] = Field(min_length=1)
-    ratio_tolerance: types.Fraction
-    shots: list[Annotated[int, Field(ge=2, multiple_of=2)]]
-    views: ViewSettings
-    tfidf: types.Tfidf
-    folds: int = Field(ge=2)
-    classical: dict[ModelName, Search]
-    # Ignored: the main params have these pins.
-    download: object = None
-
-
-class Transformers(Section):
-    models: list[ModelName]
-    recipe: Literal["cpu", "full"]
-    bfloat16: bool
-    recipes: dict[Literal["cpu", "full"], Training] = Field(min_length=2)
-    # Ignored: the main params have this entry.
-    general: object = None
-
-    def recipe_of(self, model: str, params: Params) -> Transformer:
-        uncut = {"frozen_layers": 0} if self.recipe == "full" else {}
-        encoder = encoder_of(params, model, keyword=False, bfloat16=self.bfloat16, **uncut)
-        return self.recipes[self.recipe].recipe(encoder)
-
-
-def load_study() -> Study:
-    return load_section(HERE / "params.yaml", Study)
-
-
-def load_transformers() -> Transformers:
-    return load_section(HERE / "transformers.yaml", Transformers)
+# The columns that name a cell in the result files.
+CELL_KEY = ["model", "train", "test", "ratio"]
+# The ratio of rows with as many negatives as positives.
+BALANCED = 1
 
 
 @dataclass(frozen=True)
@@ -81,28 +17,56 @@ class Setup:
 
     # A view, or several joined by +.
     train: str
+    # The views that a model is tested on.
     tests: tuple[str, ...]
-    ratio: float = 1
+    # Negative rows for each positive one.
+    ratio: float = BALANCED
     # Labelled rows added from the training side of the only test view.
     shots: int = 0
+    # Whether each view is cut to the length that the transformers read.
     truncated: bool = False
 
     @property
     def name(self) -> str:
-        name = self.train + (f"-ratio={self.ratio}" if self.ratio != 1 else "")
-        return name + (f"-shots={self.shots}" if self.shots else "") + "-truncated" * self.truncated
+        """What the command line calls it."""
+        parts = [self.train]
+        if self.ratio != BALANCED:
+            parts.append(f"ratio={self.ratio}")
+        if self.shots:
+            parts.append(f"shots={self.shots}")
+        if self.truncated:
+            parts.append("truncated")
+        return "-".join(parts)
+
+    @property
+    def is_for_classical_models(self) -> bool:
+        """The masked and truncated setups ask what a bag of words gains from the reply."""
+        return self.truncated or self.train.endswith("_masked")
 
 
-def setups_of(study: Study) -> list[Setup]:
-    setups = []
-    for ratio in dict.fromkeys([1, *study.ratios]):
-        third = ("ucc",) if ratio == 1 else ()
-        setups.append(Setup("news", ("news", "post", "post_reply", *third), ratio))
-        for view in ("post", "post_reply"):
-            setups.append(Setup(view, (view, "news", *third) if ratio == 1 else (view,), ratio))
-    setups.append(Setup("post_reply_masked", ("post_reply_masked",)))
-    setups.append(Setup("news+post", ("news", "post", "ucc")))
-    setups += [Setup(view, (view,), truncated=True) for view in ("post", "post_reply")]
-    for source, target in (("news", "post"), ("post", "news")):
-        setups += [Setup(source, (target,), shots=shots) for shots in dict.fromkeys(study.shots)]
-    return setups
+def setups_of(study: StudyParams) -> list[Setup]:
+    return [
+        *_setups_of_the_thesis(study.ratios),
+        # How much of the reply's help is the accusation itself?
+        Setup("post_reply_masked", ("post_reply_masked",)),
+        # Can one model serve both domains?
+        Setup("news+post", ("news", "post", "ucc")),
+        # What do the classical models lose when they read no more than the transformers?
+        Setup("post", ("post",), truncated=True),
+        Setup("post_reply", ("post_reply",), truncated=True),
+        # Do a few labelled rows of the other domain help?
+        *(Setup("news", ("post",), shots=shots) for shots in dict.fromkeys(study.shots)),
+        *(Setup("post", ("news",), shots=shots) for shots in dict.fromkeys(study.shots)),
+    ]
+
+
+def _setups_of_the_thesis(ratios: list[int]) -> Iterator[Setup]:
+    """Each view at each ratio. We also test the balanced ones on the comments."""
+    yield Setup("news", ("news", "post", "post_reply", "ucc"))
+    yield Setup("post", ("post", "news", "ucc"))
+    yield Setup("post_reply", ("post_reply", "news", "ucc"))
+    for ratio in dict.fromkeys(ratios):
+        if ratio != BALANCED:
+            yield Setup("news", ("news", "post", "post_reply"), ratio)
+            yield Setup("post", ("post",), ratio)
+            yield Setup("post_reply", ("post_reply",), ratio)

@@ -1,35 +1,58 @@
+"""The stages of the SemEval study. Each function here is a stage of its name."""
+
 from pcl_detect.errors import PclError
 from pcl_detect.params import Params
-from studies.common import check_recipe, main, pick
+from studies.command import pick, run_study
+from studies.recipes import check_recipe
 from studies.semeval.cells import run_cells
-from studies.semeval.comparisons import tables
-from studies.semeval.plan import HERE, Cell, cells_of, load_study, recipe_of
-from studies.semeval.report import page
+from studies.semeval.comparisons import record_comparisons
+from studies.semeval.page import write_page_and_plots
+from studies.semeval.plan import Cell, cells_of, recipe_of
+from studies.semeval.settings import FOLDER, Settings, load_settings
 
 
 def check(params: Params) -> None:
+    """Refuse bad params and encoders before any training."""
     if params.corpus.source not in ("dpm", "sample"):
         raise PclError("The study needs keywords and categories: corpus.source dpm or sample.")
-    study = load_study()
-    for each in {(cell.recipe, cell.model): cell for cell in cells_of(study)}.values():
-        check_recipe(params, each.model, recipe_of(each, study, params))
+    settings = load_settings(params)
+    one_per_encoder = {(cell.recipe, cell.model): cell for cell in cells_of(settings.study)}
+    for each in one_per_encoder.values():
+        check_recipe(params, each.model, recipe_of(each, settings))
 
 
 def cells(params: Params, recipe: str, model: str) -> None:
-    _run(params, [c for c in cells_of(load_study()) if (c.recipe, c.model) == (recipe, model)])
+    """Run every cell of one model under one recipe, `cpu` or `paper`."""
+    settings = load_settings(params)
+    planned = cells_of(settings.study)
+    chosen = [each for each in planned if each.recipe == recipe and each.model == model]
+    if not chosen:
+        raise PclError(f"`models` and `only` in {FOLDER}/params.yaml leave this stage no cell.")
+    _run_and_report(chosen, settings)
 
 
 def cell(params: Params, name: str) -> None:
-    _run(params, [pick("cell", name, {each.name: each for each in cells_of(load_study())})])
+    """Run one cell, such as `cpu-roberta-pcl-ens`."""
+    settings = load_settings(params)
+    planned = {each.name: each for each in cells_of(settings.study)}
+    _run_and_report([pick("cell", name, planned)], settings)
 
 
-def _run(params: Params, chosen: list[Cell]) -> None:
-    if not chosen:
-        raise PclError(f"`models` and `only` in {HERE}/params.yaml leave this stage no cell.")
-    run_cells(chosen, load_study(), params)
-    tables(params)
-    page(params)
+def tables(params: Params) -> None:
+    """Compare the cells that have run on this machine."""
+    record_comparisons(params)
+
+
+def page(params: Params) -> None:
+    """Render the page and its plots from the result files alone."""
+    write_page_and_plots(load_settings(params))
+
+
+def _run_and_report(chosen: list[Cell], settings: Settings) -> None:
+    run_cells(chosen, settings)
+    record_comparisons(settings.main)
+    write_page_and_plots(settings)
 
 
 if __name__ == "__main__":
-    main("semeval", check, cells, cell, tables, page)
+    run_study("semeval", [check, cells, cell, tables, page])

@@ -1,5 +1,5 @@
 # Every stage always runs, and data/store spares it the training that is already done. No output
-# is cached or deleted: results are updated row by row, and the marks in done/ only set the order.
+# is cached or deleted: results are updated row by row, and the stamps in done/ only set the order.
 stages:
   check:
     <<: &stage

@@ -1,5 +1,6 @@
 """A project with the studies and their committed results, on the sample with a tiny encoder."""
 
+import re
 import shutil
 from contextlib import chdir
 
@@ -8,9 +9,11 @@ import pandas as pd
 from pcl_detect.corpora.talkdown import FILES
 from pcl_detect.params import load_params
 from stages import download, prepare, split
-from studies.results import read
+from studies.freshness import study_results
+from studies.results import read_table
 from support.project import ROOT, Project
 from support.talkdown import json_lines
+from support.tiny import tiny_recipe
 
 # It stands in for the main pipeline, whose first stages have already run in this process.
 _MAIN = """\
@@ -20,6 +23,19 @@ stages:
     params: [seed]
     outs: [data/copy.yaml]
 """
+# Outputs of the main pipeline's later stages, where a study could be tempted to put its own.
+_LATER_OUTPUTS = (
+    "data/checked/own_copy",
+    "data/runs/general/general/run.json",
+    "data/models/general/README.md",
+    "data/losses/general.json",
+    "metrics/general.json",
+)
+# All that a study may write, and what git, DVC and Python keep for themselves.
+_NOT_THE_MAIN_PIPELINES = re.compile(
+    r"(data|metrics|plots)/studies/|docs/\w+-study\.md|data/store/|\.checkpoints/"
+    r"|studies/\w+/dvc\.lock|\.git/|\.dvc/|.*__pycache__/"
+)
 
 
 def study_project(root, encoder):
@@ -29,12 +45,44 @@ def study_project(root, encoder):
         shutil.copytree(ROOT / folder, root / folder, ignore=left_out)
     (root / "dvc.yaml").write_text(_MAIN)
     tiny = {"name": str(encoder), "frozen_layers": 1, "max_tokens": 32}
-    changes = {"model.bert.encoder": tiny, "model.general.encoder": tiny | {"keyword": False}}
-    project.set(changes | {"model.general.epochs": 1, "device": "cpu"})
+    general = tiny_recipe(encoder).model_dump() | {
+        "encoder": tiny | {"keyword": False},
+        "epochs": 1,
+        "also_train": ["talkdown"],
+        "also_validate": ["talkdown"],
+        "also_test": ["talkdown", "ucc"],
+    }
+    project.set({"model.bert.encoder": tiny, "model.general": general, "device": "cpu"})
     with chdir(root):
         for stage in (download.download, prepare.prepare, split.split):
             stage(params_of(project))
     return project
+
+
+def plant_later_outputs(project):
+    for name in _LATER_OUTPUTS:
+        (project.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (project.root / name).write_text("The main pipeline's")
+
+
+def main_files(project):
+    """Every file that a study must leave alone, with its time: an equal copy is a rewrite too."""
+    files = {
+        path.relative_to(project.root).as_posix(): path
+        for path in project.root.rglob("*")
+        if path.is_file()
+    }
+    return {
+        name: (path.stat().st_mtime_ns, path.read_bytes())
+        for name, path in files.items()
+        if not _NOT_THE_MAIN_PIPELINES.match(name)
+    }
+
+
+def freshness_of(project):
+    """By study: whether the rows that a test made are of the project's params and code."""
+    with chdir(project.root):
+        return {file.stem: current for file, current in study_results(params_of(project))}
 
 
 def params_of(project):
@@ -43,7 +91,7 @@ def params_of(project):
 
 def rows_in(project, name):
     """Only those that a test made: the committed ones are of the real corpus."""
-    return read(project.root / f"metrics/studies/{name}.csv").query("corpus == 'sample'")
+    return read_table(project.root / f"metrics/studies/{name}.csv").query("corpus == 'sample'")
 
 
 def committed_rows_stay(project):

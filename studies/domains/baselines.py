@@ -1,0 +1,45 @@
+"""Two answers that need no training, against which the models' cells are read."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from pcl_detect.evaluation.scorecard import Scorecard
+from pcl_detect.labels import PCL
+from pcl_detect.models.calibration import Scores, calibrate
+from pcl_detect.training.experiment import VALIDATION, Experiment
+from pcl_detect.training.layout import Layout
+from studies.domains.plan import Setup
+
+# Their names in the `model` column.
+ALWAYS_PCL = "baseline_always_pcl"
+ACCUSATION_RULE = "baseline_condesc"
+BASELINES = (ALWAYS_PCL, ACCUSATION_RULE)
+
+
+def baseline_scorecards(setup: Setup, experiment: Experiment) -> dict[str, dict[str, Scorecard]]:
+    """By baseline, and then by the experiment's name for the test."""
+    scorecards = {ALWAYS_PCL: _scorecards(_flag_everything, experiment, list(experiment.tests))}
+    # The rule reads replies, which only this view has.
+    if setup.train == "post_reply":
+        scorecards[ACCUSATION_RULE] = _scorecards(_flag_accusations, experiment, [setup.train])
+    return scorecards
+
+
+def _flag_everything(rows: pd.DataFrame) -> Scores:
+    return np.ones((len(rows), 1))
+
+
+def _flag_accusations(rows: pd.DataFrame) -> Scores:
+    accuses = rows["text"].str.contains("condesc", case=False)
+    return np.where(accuses, 1.0, -1.0)[:, None]
+
+
+def _scorecards(
+    logits_of: Callable[[pd.DataFrame], Scores], experiment: Experiment, tests: list[str]
+) -> dict[str, Scorecard]:
+    """A baseline is calibrated and scored just as a model is, from logits that it makes up."""
+    parts = Layout(experiment).held_out
+    calibrations = calibrate(logits_of(parts[VALIDATION]), parts[VALIDATION], [PCL])
+    return {name: Scorecard(parts[name], logits_of(parts[name]), calibrations) for name in tests}

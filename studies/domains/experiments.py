@@ -1,0 +1,112 @@
+"""From a setup to its experiment: the rows that it takes from each view, at its class ratio."""
+
+import numpy as np
+import pandas as pd
+
+from pcl_detect.corpora.split import Parts, drop_negatives, split_corpus
+from pcl_detect.labels import PCL
+from pcl_detect.params import Beta, Classical, Transformer
+from pcl_detect.training.experiment import Experiment, Rows
+from studies.domains.plan import BALANCED, Setup
+from studies.domains.views import Views
+
+
+class UnavailableError(Exception):
+    """The copies at hand cannot give a setup its rows."""
+
+
+def ratio_of(rows: pd.DataFrame) -> float:
+    """Negative rows for each positive one."""
+    negatives, positives = (rows[PCL] == 0).sum(), rows[PCL].sum()
+    return round(float(negatives / positives), 2)
+
+
+def training_rows(experiment: Experiment) -> pd.DataFrame:
+    return pd.concat(rows.table for rows in experiment.train)
+
+
+def experiment_of(setup: Setup, recipe: Classical | Transformer, views: Views) -> Experiment:
+    """As in the thesis, no class is weighted, and the tests across domains are balanced."""
+    suffix = "_truncated" if setup.truncated else ""
+
+    train, validation = [], []
+    for view in setup.train.split("+"):
+        corpus = views.rows_of(view + suffix)
+        parts = parts_of(view + suffix, setup.ratio, views)
+        train.append(Rows(corpus, parts.train))
+        validation.append(Rows(corpus, parts.validation))
+    if setup.shots:
+        train.append(_shots(setup.tests[0], setup.shots, views))
+
+    tests = {}
+    for view in setup.tests:
+        ratio = setup.ratio if view == setup.train else BALANCED
+        tests[view] = _test_rows(view + suffix, ratio, views)
+
+    return Experiment(
+        train=train,
+        validation=validation,
+        tests=tests,
+        recipe=recipe,
+        task="pcl",
+        weighting="none",
+        # Only the ens weighting reads it.
+        beta=Beta(pcl=0, categories=0),
+        seed=views.settings.study.seed,
+        tfidf=views.settings.study.tfidf,
+    )
+
+
+def parts_of(view: str, ratio: float, views: Views) -> Parts:
+    """A view's train, validation and test rows, each brought to the ratio by dropping negatives."""
+    study, validation = views.settings.study, views.settings.main.validation
+    whole = split_corpus(
+        _release_for(view, ratio, views),
+        share=validation.share,
+        split_seed=validation.seed,
+        ratio=None,
+        seed=study.seed,
+    )
+    thinned = [
+        drop_negatives(part, ratio, study.seed)
+        for part in (whole.train, whole.validation, whole.dev)
+    ]
+    reached = min(ratio_of(part) for part in thinned)
+    if reached < (1 - study.ratio_tolerance) * ratio:
+        raise UnavailableError(
+            f"this copy of {view} has too few negatives: it reaches 1:{reached:.2f}"
+        )
+    return Parts(*thinned)
+
+
+def _release_for(view: str, ratio: float, views: Views) -> pd.DataFrame:
+    """The rows of TalkDown's balanced or imbalanced release, whichever suits the ratio.
+
+    Where a view has no rows of that release, as the news never has, all its rows are taken.
+    """
+    rows = views.rows_of(view)
+    suits_the_ratio = rows["balanced"] == (ratio == BALANCED)
+    if suits_the_ratio.any():
+        rows = rows[suits_the_ratio]
+    if view.startswith("post"):
+        # Without its test file, the split would quietly carve another test set from train.
+        for split, file in (("train", "train"), ("dev", "test")):
+            if not rows["split"].eq(split).any():
+                raise UnavailableError(f"this copy of {view} lacks the imbalanced {file} file")
+    return rows
+
+
+def _test_rows(view: str, ratio: float, views: Views) -> Rows:
+    corpus = views.rows_of(view)
+    # Nothing trains on the comments, so all of them are tested on, at their own ratio.
+    return Rows(corpus, corpus if view == "ucc" else parts_of(view, ratio, views).dev)
+
+
+def _shots(view: str, count: int, views: Views) -> Rows:
+    """Some of a view's training rows, half of them PCL. A larger count adds to the same rows."""
+    pool = parts_of(view, BALANCED, views).train
+    order = np.random.default_rng(views.settings.study.seed).permutation(len(pool))
+    chosen = pool.iloc[order].groupby(PCL).head(count // 2)
+    if len(chosen) < count:
+        raise UnavailableError(f"{view} has too few training rows to give {count}")
+    return Rows(views.rows_of(view), chosen)

@@ -1,0 +1,78 @@
+"""The rows that one setup gives the result files: one for each model and test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcl_detect.evaluation.outcome import Outcome
+from pcl_detect.evaluation.scorecard import Scorecard
+from pcl_detect.labels import PCL
+from pcl_detect.training.experiment import Experiment
+from studies.domains.baselines import baseline_scorecards
+from studies.domains.examples import keep_examples
+from studies.domains.experiments import ratio_of, training_rows
+from studies.domains.plan import Setup
+from studies.domains.views import Views
+from studies.scores import Row, figures_of, run_columns
+
+_WITH_INTERVALS = ["f1", "roc_auc", "macro_f1"]
+_WITHOUT_INTERVALS = ["f1_tuned", "accuracy", "precision", "recall"]
+
+
+@dataclass(frozen=True)
+class SetupScorer:
+    """Scores models and baselines on the tests of one setup."""
+
+    setup: Setup
+    experiment: Experiment
+    views: Views
+
+    def model_rows(self, model_columns: Row, outcome: Outcome) -> list[Row]:
+        """Each row starts with `model_columns`. Each cell's examples are kept as well."""
+        run = run_columns(outcome)
+        rows = []
+        for test, scorecard in outcome.tests.items():
+            rows.append(model_columns | run | self._row(test, scorecard))
+            keep_examples(self.views.settings.main, run["hash"], self._view_of(test), scorecard)
+        return rows
+
+    def baseline_rows(self) -> list[Row]:
+        return [
+            {"model": baseline} | self._row(test, scorecard)
+            for baseline, scorecards in baseline_scorecards(self.setup, self.experiment).items()
+            for test, scorecard in scorecards.items()
+        ]
+
+    def _view_of(self, test: str) -> str:
+        """The main pipeline plans `general`'s experiment, and has other names for the tests."""
+        return self.setup.tests[list(self.experiment.tests).index(test)]
+
+    def _row(self, test: str, scorecard: Scorecard) -> Row:
+        view, train = self._view_of(test), training_rows(self.experiment)
+        figures, _ = figures_of(scorecard, [PCL], _WITH_INTERVALS, _WITHOUT_INTERVALS)
+        reads_talkdown = "post" in self.setup.train or "post" in view
+        return {
+            "train": self.setup.train,
+            "test": view,
+            "ratio": self.setup.ratio,
+            **figures,
+            **_confusion(scorecard),
+            "train_rows": len(train),
+            "train_ratio": ratio_of(train),
+            "test_rows": len(scorecard.rows),
+            "test_ratio": ratio_of(scorecard.rows),
+            **(self.views.talkdown_columns if reads_talkdown else {}),
+            "corpus": self.views.settings.corpus,
+        }
+
+
+def _confusion(scorecard: Scorecard) -> Row:
+    """The true and false negatives and positives, at the model's own decision."""
+    gold = scorecard.rows[PCL].to_numpy(bool)
+    flagged = scorecard.logits[:, 0] > 0
+    return {
+        "tn": int(np.sum(~gold & ~flagged)),
+        "fp": int(np.sum(~gold & flagged)),
+        "fn": int(np.sum(gold & ~flagged)),
+        "tp": int(np.sum(gold & flagged)),
+    }

@@ -1,0 +1,136 @@
+"""Every figure and verdict that docs/semeval-study.md states, from the study's result files."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from math import sqrt
+from pathlib import Path
+
+import pandas as pd
+
+from studies.pages import Findings, write_page
+from studies.results import recorded_rows
+from studies.scores import Row
+from studies.semeval.comparisons import MEAN
+from studies.semeval.plan import CELL_KEY, PAPER_KEY, cells_of
+from studies.semeval.plots import draw_plots
+from studies.semeval.published import published_f1
+from studies.semeval.settings import FOLDER, Settings
+
+PAGE = Path("docs/semeval-study.md")
+_RELATIONS = {"better": "better than", "worse": "worse than", "within noise": "within noise of"}
+
+
+@dataclass(frozen=True)
+class Results:
+    """The rows of one corpus in the study's result files."""
+
+    cells: pd.DataFrame
+    comparisons: pd.DataFrame
+    variations: pd.DataFrame
+
+    def sweep(self, varies: str) -> pd.DataFrame:
+        """The variations of `seed` or `beta` with the cells that they vary, in its order."""
+        variations = self.variations[self.variations["varies"] == varies]
+        originals = self.cells.merge(variations[CELL_KEY].drop_duplicates())
+        return pd.concat([originals, variations]).sort_values(varies, kind="stable")
+
+    @property
+    def plotted_changes(self) -> pd.DataFrame:
+        """What each weighting adds to none, and what the keyword adds."""
+        return self.comparisons.query("old in ('none', 'no keyword')")
+
+
+def load_results(corpus: str) -> Results:
+    return Results(
+        cells=recorded_rows("semeval", corpus),
+        comparisons=recorded_rows("semeval/comparisons", corpus),
+        variations=recorded_rows("semeval/variations", corpus),
+    )
+
+
+def write_page_and_plots(settings: Settings) -> None:
+    results = load_results(settings.corpus)
+    write_page(PAGE, FOLDER, findings_of(results, settings))
+    draw_plots(settings, results.cells, results.plotted_changes, results.sweep("beta"))
+
+
+def findings_of(results: Results, settings: Settings) -> Findings:
+    paper_cells = results.cells.query("recipe == 'paper'")
+    between_recipes = results.comparisons.query("new == 'paper' and measure == 'f1'")
+    return {
+        "corpus": settings.corpus,
+        "commits": results.cells["commit"].unique().tolist(),
+        "answers": _answers(results.comparisons),
+        "against_published": list(_against_published(results.cells)),
+        "paper_cells": paper_cells.to_dict("records"),
+        "paper_cells_not_run": list(_paper_cells_not_run(paper_cells, settings)),
+        "between_recipes": between_recipes[between_recipes["model"] != MEAN].to_dict("records"),
+        "seeds": _spread_over_seeds(results.sweep("seed")),
+        "has_plot": {
+            "changes": not results.plotted_changes.empty,
+            "cells": not results.cells.empty,
+            "beta": not results.sweep("beta").empty,
+        },
+    }
+
+
+def _answers(comparisons: pd.DataFrame) -> dict[str, dict[str, str]]:
+    """For each of the page's questions, a sentence for each subtask that can answer it."""
+    # Each contrast once: as the mean over the models, or for the only model that has it.
+    overall = (
+        comparisons.query("recipe == 'cpu'")
+        .sort_values("pairs", kind="stable")
+        .drop_duplicates(["task", "new", "old", "measure"], keep="last")
+    )
+    questions = {
+        "weighting": "old == 'none' and measure == 'f1'",
+        "which_weighting": "old in ('ins', 'isns') and measure == 'f1'",
+        "weighting_once_tuned": "old == 'none' and measure == 'f1_tuned'",
+        "keyword": "new == 'keyword' and measure == 'f1'",
+    }
+    answers = {}
+    for question, query in questions.items():
+        per_task = overall.query(query).groupby("task", sort=False)
+        answers[question] = {str(task): _verdicts(rows) for task, rows in per_task}
+    return answers
+
+
+def _verdicts(comparisons: pd.DataFrame) -> str:
+    """Such as "`isns` and `ens` are better than `none`; `ins` is within noise of `none`"."""
+    clauses = []
+    for (verdict, old), alike in comparisons.groupby(["verdict", "old"]):
+        *others, last = (f"`{new}`" for new in alike["new"])
+        subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+        clauses.append(f"{subject} {_RELATIONS[str(verdict)]} `{old}`")
+    return "; ".join(clauses)
+
+
+def _against_published(cells: pd.DataFrame) -> Iterator[Row]:
+    """For each subtask, how often the paper's F1 lies inside, above and below our interval."""
+    comparable = cells.query("recipe == 'cpu'").dropna(subset=["published"])
+    for task, rows in comparable.groupby("task", sort=False):
+        above = (rows["published"] > rows["f1_high"]).sum()
+        below = (rows["published"] < rows["f1_low"]).sum()
+        inside = len(rows) - above - below
+        yield {"task": task, "cells": len(rows), "inside": inside, "above": above, "below": below}
+
+
+def _paper_cells_not_run(paper_cells: pd.DataFrame, settings: Settings) -> Iterator[Row]:
+    finished = set(paper_cells[PAPER_KEY].itertuples(index=False, name=None))
+    for cell in cells_of(settings.study):
+        key = tuple(getattr(cell, column) for column in PAPER_KEY)
+        if cell.recipe == "paper" and key not in finished:
+            yield asdict(cell) | {"published": published_f1(cell, settings.corpus)}
+
+
+def _spread_over_seeds(sweep: pd.DataFrame) -> Row | None:
+    if sweep.empty:
+        return None
+    deviation = sqrt(sweep.groupby("weighting")["f1"].var().mean())
+    return {
+        "model": sweep["model"].iloc[0],
+        "count": sweep["seed"].nunique(),
+        "deviation": deviation,
+        # The difference of two runs has √2 times the deviation, and 95% of it lies within 1.96.
+        "widest_gap": 1.96 * sqrt(2) * deviation,
+    }
