@@ -204,7 +204,7 @@ def test_another_encoding_is_read_once_named_and_an_empty_file_is_noted():
         (read, "LARGEST_DOCUMENT", 900, "txt", "900 bytes"),
         (content, "MOST_CHARACTERS", 500, "docx", "500 characters"),
         (content, "MOST_CHARACTERS", 500, "pdf", "500 characters"),
-        (content, "MOST_TAGS", 20, "html", "20 HTML tags"),
+        (content, "MOST_MARKUP", 20, "html", "20 characters of markup"),
         (pdf, "MOST_PAGES", 1, "pdf", "1 pages"),
     ],
 )

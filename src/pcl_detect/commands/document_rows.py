@@ -1,6 +1,5 @@
-"""Documents as one table for `pcl predict` and `pcl explain`: a row per paragraph."""
+"""Documents as one table for `pcl predict`: a row per paragraph."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,8 +11,9 @@ from typing import Any, cast
 import pyarrow as pa
 
 from pcl_detect import documents
+from pcl_detect.commands.drafts import Coverage, Part
 from pcl_detect.commands.texts import Chunk, TextInput
-from pcl_detect.errors import PclError, warn
+from pcl_detect.errors import PclError, note, warn
 from pcl_detect.tables.read import FORMATS, STANDARD_STREAM, Source
 from pcl_detect.tables.table import Row, Table, require_distinct
 
@@ -42,7 +42,7 @@ class DocumentInput(TextInput):
     """`source` is the first of `paths`, and its encoding and format hold for all."""
 
     paths: Sequence[Path] = ()
-    faults: list[PclError] = field(default_factory=list, init=False)
+    coverage: Coverage = field(default_factory=Coverage, init=False)
 
     @cached_property
     def files(self) -> list[Path]:
@@ -51,9 +51,8 @@ class DocumentInput(TextInput):
             try:
                 in_path = documents.search(path)
                 found += in_path.documents
-                if counts := sorted(in_path.passed_over.items()):
-                    listed = ", ".join(f"{count:,} {suffix}" for suffix, count in counts)
-                    warn(f"{path}: files that are not documents were passed over: {listed}.")
+                self.coverage.passed_over.update(in_path.passed_over)
+                self.coverage.hidden.extend(in_path.hidden)
             except PclError as error:
                 self._fault(error, alone=len(self.paths) == 1)
             if tables := [file for file in sorted(path.glob("[!._]*")) if _is_table(file)]:
@@ -76,7 +75,7 @@ class DocumentInput(TextInput):
         require_distinct("The output", columns)
         rows = self._rows(columns)
         first = list(islice(rows, 1))
-        if self.faults and not first:
+        if self.coverage.errors and not first:
             raise PclError("No file could be read.")
         yield Table(name, columns, enumerate(chain(first, rows), 1), made={"number": pa.int64()})
 
@@ -87,18 +86,19 @@ class DocumentInput(TextInput):
         )
 
     def check_all_read(self) -> None:
-        if self.faults:
-            raise PclError(
-                f"{len(self.faults):,} of the files could not be read. The rest are scored."
-            )
+        for sentence in self.coverage.left_out():
+            note(sentence)
+        if failed := len(self.coverage.errors):
+            raise PclError(f"{failed:,} of the files could not be read. The rest are scored.")
 
     def _rows(self, columns: list[str]) -> Iterator[Row]:
         for path in self.files:
             try:
                 document = self._read(path)
             except PclError as error:
-                self._fault(error, alone=len(self.files) == 1 and not self.faults)
+                self._fault(error, alone=len(self.files) == 1 and not self.coverage.errors)
                 continue
+            self.coverage.parts.extend(Part(document.name, each) for each in document.unread)
             for message in document.warnings:
                 warn(message)
             for paragraph in document.paragraphs:
@@ -116,8 +116,8 @@ class DocumentInput(TextInput):
     def _fault(self, error: PclError, *, alone: bool) -> None:
         if alone:
             raise error
-        self.faults.append(error)
-        print(f"error: {error}", file=sys.stderr)
+        self.coverage.errors.append(str(error))
+        note(f"error: {error}")
 
 
 def _is_table(path: Path) -> bool:

@@ -4,9 +4,10 @@ import io
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_TAGS
+from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_MARKUP
 from pcl_detect.documents.paragraphs import Place
 from pcl_detect.errors import PclError
+from pcl_detect.limits import LONGEST_TEXT
 
 SCAN = "a picture that may be scanned text"
 
@@ -58,9 +59,19 @@ class Content:
                 f"{self.name} is past the limit of {MOST_CHARACTERS:,} characters. Split it."
             )
 
-    def check_tags(self, tags: int) -> None:
-        if tags > MOST_TAGS:
-            raise PclError(f"{self.name} is past the limit of {MOST_TAGS:,} HTML tags. Split it.")
+    def check_paragraph(self, characters: int, place: Place) -> None:
+        if characters > LONGEST_TEXT:
+            raise PclError(
+                f"{self.name}, {place}: a paragraph is past the limit of {LONGEST_TEXT:,} "
+                "characters."
+            )
+
+    def check_markup(self, text: str) -> None:
+        if sum(map(text.count, "<>&=")) > MOST_MARKUP:
+            raise PclError(
+                f"{self.name} is past the limit of {MOST_MARKUP:,} characters of markup "
+                "(<, >, & and =). Split it."
+            )
 
     def only_pictures(self) -> PclError:
         return PclError(

@@ -6,6 +6,6 @@ LARGEST_DOCUMENT = 50 * 10**6
 LARGEST_UNPACKED = 100 * 10**6
 # Characters of text: several times a long novel.
 MOST_CHARACTERS = 5_000_000
-# Start and end tags in HTML or Markdown.
-MOST_TAGS = 1_000_000
+# The characters <, >, & and = in HTML or Markdown, which take far more memory than others.
+MOST_MARKUP = 2_000_000
 MOST_PAGES = 2_000

@@ -23,7 +23,7 @@ _MDX_COMMENT = re.compile(r"\{/\*[ \n]((?:(?!\{/\*).)*?)\*/\}", re.DOTALL)
 def read(content: Content) -> Iterator[Paragraph]:
     source = Source(content.text())
     content.check_length(len(source.text))
-    content.check_tags(source.text.count("<"))
+    content.check_markup(source.text)
     end, values = front_matter(source)
     if end:
         content.leave_out(Place("line", 1), "the keys and one-word values of the front matter")

@@ -123,6 +123,9 @@ class _Renderer:
         return "<hr>".join(self._inline(block[0], start + block.start()) for block in blocks)
 
     def _inline(self, typed: str, start: int) -> str:
+        # A very long word is the data of a picture.
+        length = len(re.sub(r"\S{1000,}|\s{2,}", " ", typed))
+        self._content.check_paragraph(length, self._source.place(start))
         tokens = self._parser.inline.parse(typed, self._parser, self._references, [])
         return "".join(self._spans(tokens, start, start + len(typed)))
 

@@ -12,7 +12,6 @@ from pcl_detect.documents.folders import Found, find_files
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.documents.paragraphs import Kind, Paragraph
 from pcl_detect.errors import PclError
-from pcl_detect.limits import LONGEST_TEXT
 
 
 class Format(NamedTuple):
@@ -101,13 +100,9 @@ def parse_document(
     content = Content(name, data, encoding)
     paragraphs, characters = [], 0
     for paragraph in FORMATS[format].read(content):
-        if len(paragraph.text) > LONGEST_TEXT:
-            raise PclError(
-                f"{name}, {paragraph.place}: a paragraph is past the limit of "
-                f"{LONGEST_TEXT:,} characters."
-            )
-        content.check_length(characters := characters + len(paragraph.text))
         if paragraph.text:
+            content.check_paragraph(len(paragraph.text), paragraph.place)
+            content.check_length(characters := characters + len(paragraph.text))
             paragraphs.append(paragraph)
     unread = sorted(set(content.unread))
     content.warnings.extend(_warnings(name, unread))

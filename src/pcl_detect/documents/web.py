@@ -50,7 +50,7 @@ def with_end_tags(html: str) -> str:
 
 
 def _paragraphs(source: Source, content: Content) -> Iterator[Paragraph]:
-    content.check_tags(source.text.count("<"))
+    content.check_markup(source.text)
     text, sentences = without_tags(source, content)
     html, has_text = marked_html(text), False
     if content.name.lower().endswith(".xhtml"):

@@ -105,9 +105,12 @@ class _Reader:
             if self._pieces and not setting.left_out:
                 self._pieces.append(Piece(" ", self._pieces[-1].place))
         elif self._is_read(marked, setting):
+            text = unmarked(marked)
+            # Before any work is done on it, so that far too much is refused quickly.
+            self._content.check_length(len(text) - sum(map(text.count, " \t\n\xa0")))
             scored = not (setting.is_code or self._switched_off)
             self._pieces += self._source.pieces(marked, self._offset, scored)
-            self._after_break &= not unmarked(marked).strip()
+            self._after_break &= not text.strip()
             if not self._switched_off:
                 self._setting = self._setting or setting
                 if setting.is_code:

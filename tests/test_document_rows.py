@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from support.predicting import PATRONIZING, predicted
+
+
+def test_predict_gives_the_text_as_written_scores_its_prose_and_names_the_rest(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    Path("site").mkdir()
+    Path("site/logo.png").touch()
+    Path("site/a.md").write_text(
+        f"Run `poor souls` at www.example.org.\n\n£25\n\n{PATRONIZING}\n\n"
+        "<iframe srcdoc='Inner'></iframe>\n\n<!-- pcl off -->\n\nThese poor souls.",
+        encoding="utf-8",
+    )
+    result = predicted(capsys, "site")
+    assert result.columns("text", "pcl") == [
+        ("Run poor souls at www.example.org.", "0"),
+        ("£25", ""),
+        (PATRONIZING, "1"),
+    ]
+    for named in ("were not read: 7.", "text after `pcl off` (1)", ".png (1)"):
+        assert named in result.stderr
