@@ -1,74 +1,133 @@
-"""One queue in front of the detector, which scores waiting requests together."""
+"""The queue in front of the detector. Short requests go together, and long ones take turns."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 # Seconds to wait for other requests. A batch of one text runs at a fraction of full speed.
 GATHERING = 0.005
-# A batch grows no further than this, so that a short request does not wait for long ones.
-BATCH_CHARACTERS = 30_000
+# A request of more characters than this is long, and its first turn scores no more.
+TURN_CHARACTERS = 2_000
+# A turn that took less is doubled, or a fast detector would spend its time on starting batches.
+QUICK_SECONDS = 0.1
+# Short requests are scored together up to this size.
+BATCH_CHARACTERS = 8_000
+# Even a text of one word costs as much as this many characters.
+LEAST_COST = 50
 
 # Takes texts, keywords and options by name, and gives one answer for each text.
 Scoring = Callable[..., Sequence[Any]]
+_Item = TypeVar("_Item")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Request:
     scoring: Scoring
     options: dict[str, Any]
     texts: Sequence[str]
     keywords: Sequence[str]
-    answers: asyncio.Future[Sequence[Any]]
+    # Cancelled once nobody waits for the answers.
+    finished: asyncio.Future[None]
+    turn_characters: int
+    answers: dict[int, Any] = field(default_factory=dict)
+
+    def cost(self, row: int) -> int:
+        return max(len(self.texts[row]) + len(self.keywords[row]), LEAST_COST)
+
+    def total_cost(self) -> int:
+        return sum(map(self.cost, range(len(self.texts))))
+
+    def next_rows(self) -> list[int]:
+        """Texts of like length, as a batch is padded to its longest."""
+        left = sorted(set(range(len(self.texts))) - set(self.answers), key=self.cost)
+        return _as_many_as_fit(left, self.cost, self.turn_characters)
 
 
 class Batcher:
-    """The detector runs in a thread, one batch at a time."""
+    """The detector runs in a thread, one batch at a time.
+
+    The short requests get every other batch, so they wait for one turn of a long request at most,
+    however many long ones there are.
+    """
 
     def __init__(self) -> None:
-        self._waiting: list[_Request] = []
+        self._short: list[_Request] = []
+        self._long: deque[_Request] = deque()
         self._worker: asyncio.Task[None] | None = None
 
     async def run(
         self, scoring: Scoring, texts: Sequence[str], keywords: Sequence[str], **options: Any
     ) -> Sequence[Any]:
-        answers = asyncio.get_running_loop().create_future()
-        self._waiting.append(request := _Request(scoring, options, texts, keywords, answers))
+        """Cancelling this drops the texts that are not scored yet."""
+        finished = asyncio.get_running_loop().create_future()
+        request = _Request(scoring, options, texts, keywords, finished, TURN_CHARACTERS)
+        (self._long if request.total_cost() > TURN_CHARACTERS else self._short).append(request)
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await asyncio.shield(request.answers)
+        await finished
+        return [request.answers[row] for row in range(len(texts))]
 
     async def _work(self) -> None:
-        while self._waiting:
-            await asyncio.sleep(GATHERING)
-            await _answer(self._next_batch())
+        while self._short or self._long:
+            if self._short:
+                await asyncio.sleep(GATHERING)
+                await self._turn_of_short()
+            if self._long:
+                await self._turn_of_long()
 
-    def _next_batch(self) -> list[_Request]:
+    async def _turn_of_short(self) -> None:
         """The oldest request, and as many as fit of those that ask for the same work."""
-        first, *others = self._waiting
-        batch, size = [first], sum(map(len, first.texts))
-        for other in others:
-            alike = (other.scoring, other.options) == (first.scoring, first.options)
-            if alike and (size := size + sum(map(len, other.texts))) <= BATCH_CHARACTERS:
-                batch.append(other)
-        self._waiting = [other for other in others if other not in batch]
-        return batch
+        waiting = [request for request in self._short if not request.finished.done()]
+        alike = [
+            request
+            for request in waiting
+            if (request.scoring, request.options) == (waiting[0].scoring, waiting[0].options)
+        ]
+        batch = _as_many_as_fit(alike, _Request.total_cost, BATCH_CHARACTERS)
+        self._short = [request for request in waiting if request not in batch]
+        await _score(batch)
+
+    async def _turn_of_long(self) -> None:
+        request, start = self._long.popleft(), time.monotonic()
+        await _score([request])
+        if time.monotonic() - start < QUICK_SECONDS:
+            request.turn_characters *= 2
+        if not request.finished.done():
+            self._long.append(request)
 
 
-async def _answer(batch: list[_Request]) -> None:
-    texts = [text for request in batch for text in request.texts]
-    keywords = [keyword for request in batch for keyword in request.keywords]
-    try:
-        answers = await asyncio.to_thread(batch[0].scoring, texts, keywords, **batch[0].options)
-    except Exception as error:
-        if len(batch) == 1:
-            batch[0].answers.set_exception(error)
-        else:
-            # One by one, so that only the request at fault fails.
-            for request in batch:
-                await _answer([request])
+async def _score(requests: list[_Request]) -> None:
+    """The next rows of each request that is still wanted, in one batch."""
+    if not (wanted := [request for request in requests if not request.finished.done()]):
         return
-    for request in batch:
-        request.answers.set_result(answers[: len(request.texts)])
-        answers = answers[len(request.texts) :]
+    rows = [(request, row) for request in wanted for row in request.next_rows()]
+    texts = [request.texts[row] for request, row in rows]
+    keywords = [request.keywords[row] for request, row in rows]
+    try:
+        answers = await asyncio.to_thread(wanted[0].scoring, texts, keywords, **wanted[0].options)
+    except Exception as error:
+        if len(wanted) > 1:
+            # One by one, so that only the request at fault fails.
+            for request in wanted:
+                await _score([request])
+        elif not wanted[0].finished.done():
+            wanted[0].finished.set_exception(error)
+        return
+    for (request, row), answer in zip(rows, answers, strict=True):
+        request.answers[row] = answer
+    for request in wanted:
+        if len(request.answers) == len(request.texts) and not request.finished.done():
+            request.finished.set_result(None)
+
+
+def _as_many_as_fit(items: Iterable[_Item], cost: Callable[[_Item], int], room: int) -> list[_Item]:
+    """The first item is taken whatever it costs."""
+    taken: list[_Item] = []
+    for item in items:
+        if (room := room - cost(item)) < 0 and taken:
+            break
+        taken.append(item)
+    return taken

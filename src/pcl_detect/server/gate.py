@@ -1,9 +1,11 @@
-"""Refusing a request by its headers, before any of its body is read."""
+"""Refusing a request by its headers, before any of its body is read, or when its body stalls."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Mapping
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -32,8 +34,12 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        answering = False
+
         async def send_with_policy(message: Message) -> None:
+            nonlocal answering
             if message["type"] == "http.response.start":
+                answering = True
                 added = MutableHeaders(scope=message)
                 added["Content-Security-Policy"] = _POLICIES.get(scope["path"], _POLICY)
                 added["Cache-Control"] = "no-store"
@@ -46,7 +52,11 @@ class Gate:
             return await refusal(scope, receive, send_with_policy)
         self._waiting.append(size)
         try:
-            await self._app(scope, receive, send_with_policy)
+            await self._app(scope, _impatient(receive), send_with_policy)
+        except asyncio.CancelledError:
+            # This is how uvicorn ends what is left when it stops. It would log each as a crash.
+            if not answering:
+                await refuse(503, "The server is stopping.")(scope, receive, send_with_policy)
         finally:
             self._waiting.remove(size)
 
@@ -64,12 +74,38 @@ class Gate:
         if size > (largest := self._largest.get(path, limits.LARGEST_BODY)):
             return refuse(413, f"The request is past the limit of {largest:,} bytes. Split it.")
         # A request with no body costs nothing, so the page and /health answer under any load.
-        if size and (
-            len(self._waiting) >= limits.MOST_WAITING
-            or sum(self._waiting) + size > limits.MOST_WAITING_BYTES
-        ):
+        too_many = size and len(self._waiting) >= limits.MOST_WAITING
+        # Large uploads crowd out only each other, and never an editor's typing.
+        too_large = (
+            size > limits.LARGEST_BODY
+            and sum(each for each in [*self._waiting, size] if each > limits.LARGEST_BODY)
+            > limits.MOST_WAITING_BYTES
+        )
+        if too_many or too_large:
             return refuse(503, "The queue is full. Try again shortly.", {"Retry-After": "1"})
         return None
+
+
+def _impatient(receive: Receive) -> Receive:
+    """Each byte buys some time, so a body that trickles is given up on like one that stops."""
+    now = asyncio.get_running_loop().time
+    deadline: float | None = now() + limits.STALLED_SECONDS
+
+    async def receive_in_time() -> Message:
+        nonlocal deadline
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, "The upload stalled.", {"Connection": "close"}) from None
+        if deadline is not None and message.get("more_body"):
+            bought = len(message["body"]) / limits.SLOWEST_UPLOAD
+            deadline = min(deadline + bought, now() + limits.STALLED_SECONDS)
+        else:
+            deadline = None
+        return message
+
+    return receive_in_time
 
 
 def refuse(status: int, reason: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
