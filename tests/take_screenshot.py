@@ -1,5 +1,6 @@
-"""Retake docs/review-page.png: `python tests/take_screenshot.py data/models/roberta`."""
+"""Retake docs/review-page.png: `python tests/take_screenshot.py DETECTOR`."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -27,17 +28,24 @@ Our collection starts on Monday at the library. With your gift, we can be a voic
 homeless and give them back their dignity. Every donation is matched until the end of March."""
 
 
-def main(model: Path) -> None:
-    app = create_app(Detector.load(model), model.resolve().name)
-    with running(app) as url, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1200, "height": 600})
+def main(model):
+    """`model` is whatever --model takes."""
+    with running(create_app(Detector.load(model))) as url, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1200, "height": 1200})
         page.goto(url)
         page.fill("#draft", DRAFT)
-        expect(page.locator("#status")).to_contain_text("to look at", timeout=300_000)
+        expect(page.locator("#status")).to_have_text(re.compile("to look at$"), timeout=300_000)
+        page.keyboard.press("Shift+F8")
         page.locator("#draft").blur()
-        page.screenshot(path=PICTURE, full_page=True)
+        expect(page.locator("mark").last).to_have_class("current")
+        bottom = page.locator("footer, #notes li").evaluate_all(
+            "all => Math.max(...all.map((each) => each.getBoundingClientRect().bottom))"
+        )
+        page.screenshot(path=PICTURE, clip={"x": 0, "y": 0, "width": 1200, "height": bottom + 16})
     print(f"Wrote {PICTURE}.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(sys.argv[1])

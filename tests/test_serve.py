@@ -4,25 +4,26 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import requests
+from support.api import TEXTS, predict
 from support.command import pcl
 from support.marking import marking_detector
 
 from pcl_detect import Detector
 from pcl_detect.labels import CATEGORIES
-from pcl_detect.server import batching, limits
+from pcl_detect.server import limits
 from pcl_detect.server.app import create_app
 from pcl_detect.server.review_page import sensitivities
 from pcl_detect.server.running import running
+from pcl_detect.tables.verdicts import read_verdicts
 
 DOCUMENTS = Path(__file__).with_name("documents")
-TEXTS = ["These poor souls need us.", "The shelter has forty beds.", "It takes just a smile."]
 
 
 @pytest.fixture(autouse=True)
@@ -41,25 +42,70 @@ def url(detector):
         yield address
 
 
-def predict(url, texts, **options):
-    return requests.post(f"{url}/predict", json={"texts": texts, **options}, timeout=60)
-
-
 def test_predictions_are_the_detectors(url, detector):
     *rows, empty, missing = predict(url, [*TEXTS, " ", None], threshold=0.8).json()["predictions"]
     assert rows == detector.predict(TEXTS, threshold=0.8).to_dict("records")
     assert [repr(row["pcl"]) for row in rows] == ["1", "0", "0"]
     assert empty == missing == dict.fromkeys(rows[0])
     assert predict(url, []).json() == {"predictions": []}
-    assert requests.get(f"{url}/health").json()["thresholds"]["pcl"] == 0.5
     assert "/predict" in requests.get(f"{url}/openapi.json").json()["paths"]
+
+
+def test_health_names_the_release_and_a_warm_detector(url, detector):
+    health = requests.get(f"{url}/health").json()
+    assert detector._scorer.seen
+    assert (health["status"], health["model"], health["thresholds"]["pcl"]) == (
+        "ok",
+        "phrases",
+        0.5,
+    )
+    assert (health["release"], health["digest"]) == (version("pcl-detect"), detector.digest)
+
+
+def test_a_text_is_split_by_code_points_up_to_a_limit(url, monkeypatch):
+    def split(text):
+        return requests.post(f"{url}/split", json={"text": text}).json()
+
+    spans = [{"start": 0, "end": 3}, {"start": 7, "end": 10}]
+    assert split("\U0001f3e0\nA\n\n- One") == {"paragraphs": spans}
+    monkeypatch.setattr("pcl_detect.server.draft_routes.MOST_CHARACTERS", 5)
+    assert "past the limit of 5 characters" in split("A long draft")["detail"]
+
+
+def test_without_a_file_no_verdict_is_stored(url):
+    verdict = {"text": TEXTS[0], "label": 0}
+    assert requests.post(f"{url}/verdicts", json=verdict).status_code == 404
+    table = requests.post(f"{url}/verdicts.csv", json={"verdicts": [verdict]})
+    assert table.text.splitlines() == ["text,label", f"{TEXTS[0]},0"]
+    assert requests.get(f"{url}/verdicts").status_code == 404
+
+
+def test_verdicts_given_at_once_all_reach_the_file_under_their_reviews_keys(detector, tmp_path):
+    with running(create_app(detector, verdicts=(table := tmp_path / "team.csv"))) as url:
+
+        def judge(text, label=1):
+            return requests.post(f"{url}/verdicts", json={"text": text, "label": label})
+
+        with ThreadPoolExecutor(3) as pool:
+            assert all(answer.ok for answer in pool.map(judge, TEXTS))
+        assert judge(TEXTS[0], 2).status_code == 422
+        wrapped = [text.replace(" ", "\n") for text in TEXTS]
+        keys = requests.post(f"{url}/review", json={"texts": wrapped}).json()["keys"]
+        filed = requests.get(f"{url}/verdicts").json()["verdicts"]
+    assert {each["text"]: each["key"] for each in filed} == dict(zip(TEXTS, keys, strict=True))
+    assert dict(read_verdicts(table)) == dict.fromkeys(TEXTS, 1)
+
+
+def test_a_file_that_is_no_table_of_verdicts_is_refused_at_the_start(tmp_path):
+    (table := tmp_path / "gifts.csv").write_text("text,amount\nA blanket,25\n")
+    assert "label" in pcl("serve", "--model", tmp_path, "--port", 0, "--verdicts", table)
 
 
 def test_reviews_leave_addresses_unscored(url, detector):
     text = "Write to desk@example.org this week, as these poor souls need us."
     (found,) = requests.post(f"{url}/review", json={"texts": [text]}).json()["reviews"]
     assert found["marks"] == [{"start": 37, "end": len(text) - 1, "category": "compassion"}]
-    assert "example" not in detector._scorer.seen[0]
+    assert "example" not in detector._scorer.seen[-1]
 
 
 def test_a_document_is_read_or_its_fault_named(url):
@@ -127,53 +173,6 @@ def test_a_large_body_is_refused_before_it_is_sent(url, path, header, status):
     connection.request("POST", path, headers=dict([header]))
     assert connection.getresponse().status == status
     connection.close()
-
-
-def test_a_full_queue_refuses_at_once_and_loses_nothing(url, detector, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_WAITING", 4)
-    release, scoring, batches = threading.Event(), detector.predict, []
-
-    def held(texts, *arguments, **options):
-        batches.append(len(texts))
-        release.wait(60)
-        return scoring(texts, *arguments, **options)
-
-    detector.predict = held
-    with ThreadPoolExecutor(5) as pool:
-        calls = {pool.submit(predict, url, [TEXTS[n % 3]]): TEXTS[n % 3] for n in range(5)}
-        refused = next(as_completed(calls))
-        health = requests.get(f"{url}/health", timeout=60)
-        release.set()
-    assert (refused.result().status_code, refused.result().headers["Retry-After"]) == (503, "1")
-    assert health.ok
-    del calls[refused]
-    for call, text in calls.items():
-        assert call.result().json()["predictions"] == scoring(text).to_dict("records")
-    assert sum(batches) == 4 > len(batches)
-    assert predict(url, TEXTS).ok
-
-
-def test_requests_scored_together_keep_their_own_answers(url, detector, monkeypatch, capfd):
-    monkeypatch.setattr(batching, "GATHERING", 0.1)
-    scoring = detector.predict
-
-    def fragile(texts, *arguments, **options):
-        if "secret" in texts:
-            raise ValueError(texts)
-        return scoring(texts, *arguments, **options)
-
-    detector.predict = fragile
-    asked = [(TEXTS[n % 3 :], [None, 0.8][n % 2]) for n in range(15)]
-    with ThreadPoolExecutor(16) as pool:
-        failed = pool.submit(predict, url, ["secret"])
-        answers = list(pool.map(lambda each: predict(url, each[0], threshold=each[1]), asked))
-    assert [answer.json()["predictions"] for answer in answers] == [
-        scoring(texts, threshold=threshold).to_dict("records") for texts, threshold in asked
-    ]
-    assert failed.result().status_code == 500
-    log = "".join(capfd.readouterr())
-    assert "ValueError" in log
-    assert "secret" not in log
 
 
 @pytest.mark.parametrize("labels", [["pcl"], CATEGORIES])

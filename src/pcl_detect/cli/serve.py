@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -18,8 +19,12 @@ def serve(
         Option(metavar="NAME", help="Another name by which clients may call it. Repeatable."),
     ] = None,
     device: Device = "auto",
+    verdicts: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A table of text,label that the page reads and adds to."),
+    ] = None,
 ) -> None:
     """Serve a page for reviewing drafts, and an HTTP API."""
     from pcl_detect.commands.serve import serve
 
-    serve(model, host, port, allow_host or [], device)
+    serve(model, host, port, allow_host or [], device, verdicts)

@@ -1,6 +1,7 @@
 """`pcl serve`"""
 
 import ipaddress
+import signal
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,24 +9,44 @@ from pathlib import Path
 from pcl_detect.detector import Detector
 from pcl_detect.errors import PclError, warn
 from pcl_detect.server.app import create_app
-from pcl_detect.server.running import address_of, server_for
+from pcl_detect.server.running import address_of, listen, server_for
+from pcl_detect.tables.verdicts import read_verdicts, require_writable
 
 
-def serve(model: Path, host: str, port: int, other_names: Sequence[str], device: str) -> None:
-    # Before the detector loads, so that a taken port shows at once.
+def serve(
+    model: str | Path,
+    host: str,
+    port: int,
+    other_names: Sequence[str],
+    device: str,
+    verdicts: Path | None,
+) -> None:
+    # Before the detector loads, so that a faulty table or a taken port shows at once.
+    if verdicts:
+        require_writable(verdicts)
+        read_verdicts(verdicts)
     with _listen(host, port) as listener:
         detector = Detector.load(model, device)
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-            warn("Other computers can reach this server, which has no password or encryption.")
-        app = create_app(detector, model.resolve().name, [host, *other_names])
-        print(f"Review drafts at {address_of(listener)} (Ctrl+C stops the server).", flush=True)
+            also = f" They can read and change {verdicts}." if verdicts else ""
+            warn(
+                f"Other computers can reach this server, which has no password or encryption.{also}"
+            )
+        app = create_app(detector, names=[host, *other_names], verdicts=verdicts)
+        # uvicorn stops, then raises the signal again. Python's own handler would go on to wait for
+        # the thread that is scoring or reading, for as long as that takes.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        print(
+            f"Review drafts with {detector.name} at {address_of(listener)} "
+            "(Ctrl+C stops the server).",
+            flush=True,
+        )
         server_for(app).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        return listen(host, port)
     except OSError as error:
         raise PclError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or "

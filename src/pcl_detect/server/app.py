@@ -1,38 +1,47 @@
-"""The routes. No text is kept past its request, and none is logged."""
+"""The application. No text is logged, and none is kept unless there is a file for verdicts."""
 
-import asyncio
-import traceback
-from collections.abc import Iterable, Sequence
-from functools import partial
+import re
+from collections.abc import Iterable
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from starlette.requests import ClientDisconnect
 
 from pcl_detect.detector import Detector
-from pcl_detect.documents import parse_document
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
-from pcl_detect.documents.paragraphs import without_addresses
-from pcl_detect.errors import PclError, warn
+from pcl_detect.errors import PclError
 from pcl_detect.review import review
 from pcl_detect.server import messages
-from pcl_detect.server.batching import Batcher, Scoring
+from pcl_detect.server.draft_routes import draft_routes
 from pcl_detect.server.gate import Gate, refuse
-from pcl_detect.server.review_page import review_page
+from pcl_detect.server.review_page import review_page, sensitivities
+from pcl_detect.server.scoring_routes import scoring_routes
+from pcl_detect.server.verdict_routes import verdict_routes
 
-_FILE_BODY = {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}
 _REFUSAL = {"model": messages.Refusal, "description": "The reason for a refusal."}
 # FastAPI can export requests and their faults to an OpenTelemetry collector.
 _TELEMETRY = ("auto_configure", "logs", "metrics", "operation_spans", "tracing")
+_LARGE_BODIES = dict.fromkeys(("/read", "/split", "/verdicts.csv"), LARGEST_DOCUMENT)
+_WARM_UP = "A first text loads whatever the detector needs to score and to mark."
+# A last clause, or a later sentence, that names a flag. Nobody can give one to a running server.
+_FLAG_ADVICE = re.compile(r", or [^.]* --[a-z][^.]*|(?<=\.) [^.]* --[a-z][^.]*\.")
 
 
-def create_app(detector: Detector, model: str, names: Iterable[str] = ()) -> FastAPI:
-    """`names` are those, besides loopback's, that a request's Host header may hold."""
+def create_app(
+    detector: Detector,
+    model: str | None = None,
+    names: Iterable[str] = (),
+    verdicts: Path | None = None,
+) -> FastAPI:
+    """Warms the detector up, so the first request is as quick as any.
+
+    `model` replaces the detector's name. `names` are those, besides loopback's, that a request's
+    Host header may hold. `verdicts` is a table to read and add to.
+    """
     app = FastAPIOffline(
         title="pcl serve",
         version=version("pcl-detect"),
@@ -41,20 +50,21 @@ def create_app(detector: Detector, model: str, names: Iterable[str] = ()) -> Fas
         telemetry=dict.fromkeys(_TELEMETRY, False),
         exception_handlers={RequestValidationError: _invalid, PclError: _unusable},
     )
-    app.add_middleware(Gate, names=names, largest={"/read": LARGEST_DOCUMENT})
+    app.add_middleware(Gate, names=names, largest=_LARGE_BODIES)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
-    page, batcher = review_page(detector, model), Batcher()
-    predicting, reviewing = partial(_predictions, detector), partial(review, detector)
-
-    async def scored(scoring: Scoring, texts: list[str], asked: messages.PredictRequest) -> Any:
-        keywords = [keyword or "" for keyword in asked.keywords or [""] * len(texts)]
-        options = asked.model_dump(exclude={"texts", "keywords"})
-        try:
-            return await batcher.run(scoring, texts, keywords, **options)
-        except PclError:
-            raise
-        except Exception as error:
-            raise _fault(error) from None
+    review(detector, [_WARM_UP], mark_from=0)
+    state = messages.Health(
+        status="ok",
+        model=model or detector.name,
+        thresholds={label: fit.threshold for label, fit in detector.manifest.labels.items()},
+        release=app.version,
+        digest=detector.digest,
+        trained_on=detector.manifest.trained_on,
+        blinded_by_long_text=detector.blinded_by_long_text,
+        sensitivities=sensitivities(detector),
+        verdicts=verdicts.name if verdicts else None,
+    )
+    page = review_page(detector, state.model)
 
     @app.get("/", include_in_schema=False)
     async def home() -> HTMLResponse:
@@ -62,40 +72,13 @@ def create_app(detector: Detector, model: str, names: Iterable[str] = ()) -> Fas
 
     @app.get("/health")
     async def health() -> messages.Health:
-        """The detector that is loaded, with the tuned threshold of each of its labels."""
-        thresholds = {label: fit.threshold for label, fit in detector.manifest.labels.items()}
-        return messages.Health(status="ok", model=model, thresholds=thresholds)
+        """The release, and the detector that is loaded and warm."""
+        return state
 
-    @app.post("/predict")
-    async def predict(asked: messages.PredictRequest) -> messages.Predictions:
-        """Labels and scores, as `pcl predict` gives them."""
-        texts = [text or "" for text in asked.texts]
-        return messages.Predictions(predictions=await scored(predicting, texts, asked))
-
-    @app.post("/review", name="review")
-    async def review_texts(asked: messages.ReviewRequest) -> messages.Reviews:
-        """The clauses to change, best first, as `pcl check` gives them."""
-        texts = [without_addresses(text or "") for text in asked.texts]
-        return messages.Reviews(reviews=await scored(reviewing, texts, asked))
-
-    @app.post("/read", openapi_extra={"requestBody": _FILE_BODY})
-    async def read(name: str, request: Request) -> messages.Paragraphs:
-        """The paragraphs of the document in the body. The suffix of `name` gives its format."""
-        try:
-            document = await asyncio.to_thread(parse_document, name, await request.body())
-        except ClientDisconnect:
-            raise HTTPException(400, "The upload was cut short.") from None
-        paragraphs = [paragraph.text for paragraph in document.paragraphs]
-        return messages.Paragraphs(paragraphs=paragraphs, warnings=document.warnings)
-
+    app.include_router(scoring_routes(detector))
+    app.include_router(draft_routes)
+    app.include_router(verdict_routes(verdicts))
     return app
-
-
-def _predictions(
-    detector: Detector, texts: Sequence[str], keywords: Sequence[str], **options: Any
-) -> Sequence[Any]:
-    table = detector.predict(texts, keywords, **options)
-    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -108,11 +91,4 @@ async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
 
 
 async def _unusable(_: Request, error: PclError) -> JSONResponse:
-    return refuse(422, str(error))
-
-
-def _fault(error: Exception) -> HTTPException:
-    """The log gets where it happened but not its message, which may quote the text."""
-    where = "".join(traceback.format_tb(error.__traceback__))
-    warn(f"Scoring failed with {type(error).__name__}:\n{where}")
-    return HTTPException(500, f"The detector failed with {type(error).__name__}.")
+    return refuse(422, _FLAG_ADVICE.sub("", str(error)))

@@ -1,5 +1,6 @@
 """The bodies of requests and answers, as the OpenAPI page shows them."""
 
+from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -8,9 +9,9 @@ from pcl_detect.limits import LONGEST_TEXT
 from pcl_detect.review import Review
 from pcl_detect.server.limits import MOST_TEXTS
 
-Texts = Annotated[
-    list[Annotated[str, Field(max_length=LONGEST_TEXT)] | None], Field(max_length=MOST_TEXTS)
-]
+Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
+Texts = Annotated[list[Text | None], Field(max_length=MOST_TEXTS)]
+Label = Annotated[int, Field(ge=0, le=1, description="1 for patronizing, and 0 for fine.")]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -47,17 +48,71 @@ class Reviews(BaseModel):
     reviews: list[Review | None] = Field(
         description="For each text; null for no text. Offsets count Unicode code points."
     )
+    keys: list[str] = Field(description="For each text, the `key` that a verdict on it would have.")
+    digest: str = Field(description="Of the detector that answered.")
+
+
+class Draft(BaseModel, extra="forbid"):
+    text: str
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+
+
+class Spans(BaseModel):
+    paragraphs: list[Span] = Field(description="Offsets count Unicode code points.")
+
+
+class UnreadPart(BaseModel):
+    place: str
+    reason: str
+    prose: bool = Field(description="False if the part was left out on purpose.")
 
 
 class Paragraphs(BaseModel):
-    paragraphs: list[str]
+    paragraphs: list[str] = Field(description="As written.")
+    text: str = Field(description="The whole draft, as the review page shows it.")
     warnings: list[str]
+    unread: list[UnreadPart]
+
+
+class Verdict(BaseModel, extra="forbid"):
+    text: Text
+    label: Label
+
+
+class VerdictChange(BaseModel, extra="forbid"):
+    text: Text
+    label: Label | None = Field(description="1 for patronizing, 0 for fine, null to withdraw it.")
+
+
+class VerdictList(BaseModel, extra="forbid"):
+    verdicts: list[Verdict]
+
+
+class FiledVerdict(Verdict):
+    key: str
+
+
+class FiledVerdicts(BaseModel):
+    verdicts: list[FiledVerdict]
 
 
 class Health(BaseModel):
     status: str
     model: str
-    thresholds: dict[str, float]
+    thresholds: dict[str, float] = Field(description="The tuned threshold of each label.")
+    release: str
+    digest: str = Field(description="Changes with the detector.")
+    trained_on: str
+    blinded_by_long_text: bool = Field(description="Whether plain sentences can hide a finding.")
+    sensitivities: list[float | None] = Field(
+        description="The review page's thresholds, from fewest marks to most; null for the tuned."
+    )
+    verdicts: str | None = Field(description="The name of the server's file of verdicts.")
 
 
 class Refusal(BaseModel):

@@ -29,8 +29,8 @@ def review_page(detector: Detector, model: str) -> str:
     )
     return pages.get_template("review_page.html").render(
         model=model,
-        manifest=detector.manifest,
-        thresholds=sensitivities(detector),
+        detector=detector,
+        steps=STEPS,
         suffixes=[suffix for known in FORMATS.values() for suffix in known.suffixes],
         largest_document=LARGEST_DOCUMENT,
         advice=advice,

@@ -1,152 +1,187 @@
-// The review page. The draft only ever enters the page as text nodes, never as markup.
-import { Reviews, paragraphsOf, post } from "./reviews.js";
+// The review page: it keeps the draft checked, shows the outcome, and answers the controls.
+import { atCaret, cardHolding, showCards } from "./cards.js";
+import { Draft } from "./draft.js";
+import { action, count, page, say } from "./elements.js";
+import { download, earlier, source } from "./files.js";
+import { Reviews } from "./reviews.js";
+import { get } from "./server.js";
+import { Verdicts } from "./verdicts.js";
 
 const TYPING_PAUSE_MS = 400;
-const RETRY_MS = 2000;
+// With nothing to check, or after a failure, the server is asked this often whether it is there.
+const IDLE_MS = 2000;
+const SLOW_MS = 4000;
 
-const [draft, backdrop, notes, hint, status, problem, file, sensitivity, thresholdLabel] =
-  ["draft", "marks", "notes", "hint", "status", "problem", "file", "sensitivity", "threshold"]
-    .map((id) => document.getElementById(id));
-const thresholds = JSON.parse(sensitivity.dataset.thresholds);
-const reviews = new Reviews(thresholds.at(-1));
-const problems = { file: "", server: "" };
-let shown = [];
+const draft = new Draft(page.draft, page.marks);
+const verdicts = new Verdicts();
+let reviews = new Reviews({});
+let verdictsStale = true;
+let checking = false;
+let quietAt = 0;
 let timer;
-let fetching = false;
+let frame;
 
-function findingsIn(paragraphs) {
-  const threshold = thresholds[sensitivity.value];
-  return paragraphs.flatMap(({ text, start }) => {
-    const review = reviews.of(text);
-    const flagged = threshold === null ? review?.flagged : review?.score >= threshold;
-    return !flagged ? [] : review.marks.map((mark) => ({
-      start: start + mark.start,
-      end: start + mark.end,
-      phrase: text.slice(mark.start, mark.end),
-      category: mark.category ?? "general",
-      score: review.score,
-    }));
-  });
-}
-
-function render() {
-  const paragraphs = paragraphsOf(draft.value);
-  const focused = shown.find(({ note }) => note.contains(document.activeElement));
-  shown = findingsIn(paragraphs);
-  const copy = document.createDocumentFragment();
-  let done = 0;
-  for (const finding of shown) {
-    finding.mark = Object.assign(document.createElement("mark"), { textContent: finding.phrase });
-    finding.note = noteFor(finding);
-    copy.append(draft.value.slice(done, finding.start), finding.mark);
-    done = finding.end;
-  }
-  // The last line takes up room only if it ends.
-  copy.append(`${draft.value.slice(done)}\n`);
-  backdrop.replaceChildren(copy);
-  draft.scrollTop = 0;
-  notes.replaceChildren(...shown.map(({ note }) => note));
-  shown.find(({ start }) => start === focused?.start)?.note.querySelector("button").focus();
-  report(paragraphs);
-  followCaret();
-}
-
-function noteFor(finding) {
-  const template = document.getElementById(`note-${finding.category}`);
-  const note = template.content.firstElementChild.cloneNode(true);
-  note.querySelector(".score").textContent = `paragraph scores ${finding.score.toFixed(2)}`;
-  const button = note.querySelector("button");
-  button.textContent = finding.phrase;
-  button.addEventListener("click", () => {
-    draft.focus({ preventScroll: true });
-    draft.setSelectionRange(finding.start, finding.end);
-    finding.mark.scrollIntoView({ block: "nearest" });
-    followCaret();
-  });
-  return note;
-}
-
-function report(paragraphs) {
-  const waiting = reviews.missing(paragraphs).length;
-  const refusal = paragraphs.map(({ text }) => reviews.of(text)?.refusal).find(Boolean);
-  const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-  let summary = shown.length ? `${count(shown.length, "phrase")} to look at` : "Nothing flagged";
-  if (waiting) summary = `Checking ${count(waiting, "paragraph")}\u2026`;
-  say(status, draft.value.trim() ? summary : "Advice will appear here");
-  const refused = refusal && `A paragraph could not be checked. Split it. (${refusal})`;
-  say(problem, [problems.file, problems.server, refused].filter(Boolean).join(" "));
-  const threshold = thresholds[sensitivity.value];
-  say(thresholdLabel, threshold === null ? "as tuned" : `flags scores from ${threshold}`);
-  sensitivity.setAttribute("aria-valuetext", thresholdLabel.textContent);
-}
-
-// Only a change, as a screen reader speaks whatever is written to these elements.
-function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
-
-function followCaret() {
-  const caret = document.activeElement === draft ? draft.selectionStart : -1;
-  const current = shown.find(({ start, end }) => start <= caret && caret <= end);
-  for (const finding of shown) {
-    finding.mark.classList.toggle("current", finding === current);
-    finding.note.classList.toggle("current", finding === current);
-  }
-  const words = (selector) => current.note.querySelector(selector).textContent;
-  hint.textContent = current ? `${words("h3")}: ${words(".advice")}` : "";
-}
+// Checking
 
 function checkIn(milliseconds) {
   clearTimeout(timer);
-  timer = setTimeout(check, milliseconds);
+  timer = setTimeout(check, Math.max(milliseconds, quietAt - performance.now()));
 }
 
 async function check() {
-  if (fetching) return checkIn(TYPING_PAUSE_MS);
-  const missing = reviews.missing(paragraphsOf(draft.value));
-  problems.server = "";
-  if (missing.length) {
-    fetching = true;
-    const before = draft.value;
-    await reviews.fetchSome(missing).catch((error) => { problems.server = error.message; });
-    fetching = false;
-    if (problems.server) checkIn(RETRY_MS);
-    else if (draft.value === before) checkIn(0);
-  }
-  render();
+  if (checking) return;
+  checking = true;
+  const slow = setTimeout(showTrouble, SLOW_MS, "The server is slow to answer.");
+  const trouble = await checkSome().catch((error) => error.message);
+  clearTimeout(slow);
+  checking = false;
+  showTrouble(trouble);
+  showReviews();
+  const waiting = !draft.isSplit || draft.blocks.some(({ state }) => state === "pending");
+  checkIn(waiting && !trouble ? 0 : IDLE_MS);
 }
 
-async function open(chosen) {
-  const largest = Number(file.dataset.largest);
-  if (chosen.size > largest) {
-    throw new Error(`${chosen.name} is past the limit of ${largest.toLocaleString("en")} bytes.`);
-  }
-  say(status, "Reading the file\u2026");
-  const path = `read?${new URLSearchParams({ name: chosen.name })}`;
-  const { paragraphs, warnings } = await post(path, chosen, "application/octet-stream");
-  problems.file = warnings.join(" ");
-  if (paragraphs.length && (!draft.value.trim() || confirm("Replace the draft on this page?"))) {
-    draft.value = paragraphs.join("\n\n");
-  }
+async function checkSome() {
+  const detector = await get("health");
+  if (JSON.stringify(detector) !== JSON.stringify(reviews.detector)) adopt(detector);
+  if (!draft.isSplit) await draft.split();
+  // What is in view comes first.
+  const first = draft.indexBelow(0);
+  const blocks = draft.blocks.slice(first).concat(draft.blocks.slice(0, first));
+  await reviews.fetchSome(blocks.map(({ paragraph }) => paragraph ?? ""));
+  if (verdictsStale) await verdicts.load(detector.verdicts);
+  verdictsStale = false;
 }
 
-// So that choosing the same file again, once it is saved anew, is a change.
-file.addEventListener("click", () => { file.value = ""; });
-file.addEventListener("change", async () => {
-  if (!file.files.length) return;
-  await open(file.files[0]).catch((error) => { problems.file = error.message; });
-  render();
+// The server has started, or started again in another way, so no earlier review counts.
+function adopt(detector) {
+  reviews = new Reviews(detector);
+  verdictsStale = true;
+  say(page.detector, detector.model);
+  page.sample.hidden = detector.trained_on !== "sample";
+  page.blinded.hidden = !detector.blinded_by_long_text;
+  page.filed.hidden = !detector.verdicts;
+  page.unfiled.hidden = Boolean(detector.verdicts);
+  say(page["verdicts-file"], detector.verdicts ?? "");
+  showReviews();
+}
+
+// Showing
+
+function showTrouble(trouble) {
+  say(page.problem, trouble ? `${trouble} Paragraphs with a striped bar are not checked.` : "");
+}
+
+function showReviews() {
+  const threshold = reviews.detector.sensitivities?.[page.sensitivity.value] ?? null;
+  for (const block of draft.blocks) {
+    const review = block.paragraph === null ? undefined : reviews.of(block.paragraph);
+    const flagged = threshold === null ? review?.flagged : review?.score >= threshold;
+    block.show(review, flagged, verdicts.labelOf(review?.key));
+  }
+  say(page.threshold, threshold === null ? "(as usual)" : `(scores from ${threshold})`);
+  page.sensitivity.setAttribute("aria-valuetext", page.threshold.textContent);
+  page["download-verdicts"].disabled = !verdicts.all.length;
+  redraw();
+}
+
+function redraw() {
+  frame ??= requestAnimationFrame(() => {
+    frame = undefined;
+    showStatus();
+    showCards(draft, Boolean(reviews.detector.blinded_by_long_text));
+  });
+}
+
+function showStatus() {
+  let [phrases, unchecked, fine] = [0, 0, 0];
+  for (const block of draft.blocks) {
+    phrases += block.marks.length;
+    unchecked += block.unchecked;
+    fine += block.state === "fine";
+  }
+  const unread = source.unread.filter(({ prose }) => prose).length;
+  const parts = [
+    phrases ? `${count(phrases, "phrase")} to look at` : !unchecked && "Nothing flagged",
+    unchecked && `${count(unchecked, "paragraph")} not checked`,
+    unread && `${count(unread, "part")} of the file not read`,
+    fine && `${fine} judged fine`,
+  ];
+  say(page.status, /\S/.test(page.draft.value) ? parts.filter(Boolean).join(", ") : "No draft yet");
+  for (const button of [page.previous, page.next]) button.toggleAttribute("disabled", !phrases);
+}
+
+// Controls
+
+function edited() {
+  say(page.message, "");
+  quietAt = performance.now() + TYPING_PAUSE_MS;
   checkIn(0);
-});
-draft.addEventListener("input", () => {
-  render();
-  checkIn(TYPING_PAUSE_MS);
-});
-sensitivity.addEventListener("input", render);
-for (const event of ["selectionchange", "focusin", "focusout"]) {
-  document.addEventListener(event, followCaret);
+  redraw();
 }
+
+function goToPhrase(forwards) {
+  const caret = page.draft.selectionStart;
+  const all = draft.blocks.flatMap((block) => block.marks.map((mark) => ({ block, mark })));
+  const found = forwards
+    ? all.find(({ block, mark }) => block.start + mark.start > caret) ?? all[0]
+    : all.findLast(({ block, mark }) => block.start + Math.max(mark.end, mark.start + 1) <= caret)
+      ?? all.at(-1);
+  if (!found) return;
+  const { block, mark } = found;
+  page.draft.setSelectionRange(block.start + mark.start, block.start + mark.start);
+  mark.element.scrollIntoView({ block: "start" });
+  const { content } = page[`note-${mark.category ?? "general"}`];
+  const advice = content.querySelector(".advice").textContent;
+  say(page.spoken, `${mark.element.textContent}. ${advice}`);
+  redraw();
+}
+
+async function pressCard({ target }) {
+  const card = cardHolding(target);
+  if (!card) return;
+  const { block, mark } = card;
+  const start = block.start + (mark?.start ?? block.lead);
+  const current = atCaret(draft);
+  if (target.matches(".phrase")) {
+    page.draft.setSelectionRange(start, block.start + mark.end);
+    page.draft.focus({ preventScroll: true });
+  } else if (current.block !== block || current.mark !== mark) {
+    page.draft.setSelectionRange(start, start);
+  }
+  if (target.matches(".verdict button") && block.review) {
+    await verdicts.give(block.review.key, block.paragraph, JSON.parse(target.value))
+      .catch((error) => { throw new Error(`The verdict was not saved. ${error.message}`); });
+  }
+  showReviews();
+}
+
+page.draft.addEventListener("input", () => {
+  draft.follow();
+  edited();
+});
+page.draft.addEventListener("replaced", () => {
+  draft.startAnew();
+  edited();
+});
+page.notes.addEventListener("click", action(pressCard));
+page.sensitivity.addEventListener("input", showReviews);
+page.previous.addEventListener("click", () => goToPhrase(false));
+page.next.addEventListener("click", () => goToPhrase(true));
+page["download-verdicts"].addEventListener("click", action(async () => {
+  download("verdicts.csv", await verdicts.table());
+}));
+page.scroller.addEventListener("scroll", redraw);
+new ResizeObserver(redraw).observe(page.scroller);
+document.addEventListener("selectionchange", redraw);
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "F8") return;
+  event.preventDefault();
+  goToPhrase(!event.shiftKey);
+});
+// Another program may have added to the file of verdicts meanwhile.
+window.addEventListener("focus", () => { verdictsStale = true; });
 window.addEventListener("beforeunload", (event) => {
-  if (draft.value.trim()) event.preventDefault();
+  if (page.draft.value.trim() || earlier.length || verdicts.unsaved) event.preventDefault();
 });
 check();

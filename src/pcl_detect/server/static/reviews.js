@@ -1,69 +1,56 @@
-// A draft's paragraphs and their reviews. They are remembered here, as the server keeps nothing.
+// The reviews of one detector, by paragraph. They are remembered here, as the server keeps none.
+import { inStringOffsets, post } from "./server.js";
 
-// One request holds no more than this, so that a long draft's marks appear as they are found.
-const BATCH = { paragraphs: 64, characters: 6000 };
-// A line that starts in lower case carries on the one above, as in text pasted from an email.
-const PARAGRAPH_END = /\n(?![ \t]*\p{Ll})|(?<=\n)\n/u;
-
-export function paragraphsOf(draft) {
-  let start = 0;
-  return draft.split(PARAGRAPH_END).map((text) => {
-    const paragraph = { text, start };
-    start += text.length + 1;
-    return paragraph;
-  });
-}
-
-export async function post(path, body, type) {
-  const answer = await fetch(path, { method: "POST", body, headers: { "Content-Type": type } })
-    .catch(() => { throw new Error("The server does not answer. Is pcl serve still running?"); });
-  const content = await answer.json().catch(() => ({ detail: answer.statusText }));
-  if (!answer.ok) throw Object.assign(new Error(content.detail), { status: answer.status });
-  return content;
-}
+// A request grows while its answers come quickly, so marks appear steadily with any detector.
+const BATCH = { least: 2000, most: 100_000, paragraphs: 1000, quickMs: 500 };
+const NO_PROSE = { marks: [] };
 
 export class Reviews {
   #known = new Map();
-  #markFrom;
+  #characters = BATCH.least;
 
-  // Marks come for every score from `markFrom` up, so a change of sensitivity needs no request.
-  constructor(markFrom) {
-    this.#markFrom = markFrom;
+  // `detector` is the server's answer to /health.
+  constructor(detector) {
+    this.detector = detector;
   }
 
-  // A review, or { refusal } for a paragraph that the server will not take, or undefined.
+  // A review, or { refusal } for a paragraph that the server cannot score, or undefined.
   of(text) {
-    return this.#known.get(text);
+    return this.#known.get(text) ?? (/\p{L}/u.test(text) ? undefined : NO_PROSE);
   }
 
-  missing(paragraphs) {
-    const texts = paragraphs.map(({ text }) => text);
-    return [...new Set(texts.filter((text) => /\p{L}/u.test(text) && !this.#known.has(text)))];
-  }
-
-  // Reviews the first few of `texts`.
+  // Reviews the first few of `texts` that have no review yet.
   async fetchSome(texts) {
-    let size = 0;
-    const batch = texts.slice(0, BATCH.paragraphs)
-      .filter((text, index) => (size += text.length) <= BATCH.characters || index === 0);
-    // Half of an emoji is no character, and the server refuses it.
-    const whole = batch.map((text) => text.replace(/\p{Surrogate}/gu, "\ufffd"));
+    const batch = new Set();
+    let room = this.#characters;
+    for (const text of texts) {
+      if (this.of(text)) continue;
+      if (((room -= text.length) < 0 && batch.size) || batch.size === BATCH.paragraphs) break;
+      batch.add(text);
+    }
+    if (!batch.size) return;
+    const start = performance.now();
+    await this.#fetch([...batch]);
+    const wanted = this.#characters * (performance.now() - start < BATCH.quickMs ? 2 : 0.5);
+    // A request with room to spare says nothing about a larger one.
+    if (room < 0) this.#characters = Math.max(BATCH.least, Math.min(wanted, BATCH.most));
+  }
+
+  async #fetch(texts) {
+    // Marks come for every score that any sensitivity flags, so moving it needs no request.
+    const asked = { texts, mark_from: this.detector.sensitivities.at(-1) };
     try {
-      const body = JSON.stringify({ texts: whole, mark_from: this.#markFrom });
-      const { reviews } = await post("review", body, "application/json");
-      batch.forEach((text, index) => this.#known.set(text, inStringOffsets(text, reviews[index])));
+      const { reviews, keys, digest } = await post("review", asked);
+      if (digest !== this.detector.digest) return;
+      texts.forEach((text, row) => {
+        const inOrder = reviews[row]?.marks.sort((a, b) => a.start - b.start) ?? [];
+        const marks = inStringOffsets(text, inOrder);
+        this.#known.set(text, reviews[row] ? { ...reviews[row], marks, key: keys[row] } : NO_PROSE);
+      });
     } catch (error) {
-      if (batch.length > 1 || ![413, 422].includes(error.status)) throw error;
-      this.#known.set(batch[0], { refusal: error.message, marks: [] });
+      if (![413, 422, 500].includes(error.status)) throw error;
+      if (texts.length === 1) this.#known.set(texts[0], { refusal: error.message, marks: [] });
+      else for (const text of texts) await this.#fetch([text]);
     }
   }
-}
-
-// The server counts an emoji as one character, and JavaScript as two.
-function inStringOffsets(text, review) {
-  const characters = Array.from(text);
-  const offset = (count) => characters.slice(0, count).join("").length;
-  const marks = (review?.marks ?? []).map(
-    (mark) => ({ ...mark, start: offset(mark.start), end: offset(mark.end) }));
-  return { ...review, marks: marks.sort((a, b) => a.start - b.start) };
 }
