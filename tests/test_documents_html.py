@@ -111,7 +111,10 @@ def test_words_switched_off_inside_a_paragraph_are_shown_but_not_scored():
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("<title>App</title>\n<script src=app.js></script>", "no text but what a script may write"),
+        (
+            "<body><noscript>Allow scripts</noscript>\n<script src=a.js></script>",
+            "no text but what a script may write",
+        ),
         ("<p>Seen\n<iframe srcdoc='<p>Inner'></iframe>", "a page inside an attribute"),
     ],
 )

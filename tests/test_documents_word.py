@@ -247,6 +247,12 @@ def test_a_link_that_leads_to_no_part_is_no_damage(link):
     assert texts(parsed("a.docx", word_file(PLEA, loose_link=link))) == [SENTENCE]
 
 
+def test_a_link_finds_its_part_in_any_letter_case():
+    notes = {"notes": f"<w:note>{PLEA}</w:note>"}
+    data = word_file(OPENING, notes, loose_link=("footnotes", "%4Eotes.XML"))
+    assert texts(parsed("a.docx", data)) == ["Opening", SENTENCE]
+
+
 def test_a_file_of_pictures_alone_is_refused():
     with pytest.raises(PclError, match="probably scanned"):
         parsed("a.docx", word_file(drawing('<wp:docPr descr="A page"/><a:blip/>')))

@@ -39,6 +39,5 @@ def _paragraphs(source: Source, content: Content) -> Iterator[Paragraph]:
     text, sentences = without_tags(source, content)
     text = _MARKUP_LINE.sub(lambda line: " " * len(line[0]), text)
     text = _MDX_COMMENT.sub(r"<!--\1-->", text)
-    for paragraph, _ in page_paragraphs(marked_page(text, source, content), source, content):
-        yield paragraph
-    yield from sentences
+    page = marked_page(text, source, content)
+    return (paragraph for paragraph, _ in page_paragraphs(page, sentences, source, content))

@@ -18,13 +18,16 @@ from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import reads_as_prose
 from pcl_detect.documents.source import Source, marker
 from pcl_detect.documents.web import marked_html, with_end_tags
+from pcl_detect.documents.web_elements import NEVER_SHOWN
 
 # The parser drops whatever is nested deeper.
 _DEEPEST = 100
 # MDX's <Title> and <Code> are the site's own components, and not HTML's elements.
 _COMPONENT = re.compile(r"(</?)(?=[A-Z][a-z])")
 # Left open, one of these would take in the rest. It is then only being written about.
-_TAKES_ALL = ("iframe", "plaintext", "script", "style", "template", "textarea", "title", "xmp")
+_TAKES_ALL = re.compile(
+    rf"<({'|'.join(NEVER_SHOWN)}|plaintext|template|textarea|title|xmp)\b", re.IGNORECASE
+)
 
 
 @cache
@@ -47,9 +50,9 @@ def _note_offset(state: StateInline, silent: bool) -> bool:
 def marked_page(text: str, source: Source, content: Content) -> str:
     """`text` is that of `source`, with some of it blanked."""
     page = "".join(_Renderer(text, source, content).blocks())
-    unclosed = [tag for tag in _TAKES_ALL if f"</{tag}" not in text.lower()]
     page = with_end_tags(_COMPONENT.sub(r"\1x-", page))
-    return re.sub(rf"(?i)(</?)(?=(?:{'|'.join(unclosed) or '$'})\b)", r"\1x-", page)
+    closed = {tag.lower() for tag in re.findall(r"</(\w+)", page)}
+    return _TAKES_ALL.sub(lambda tag: tag[0] if tag[1].lower() in closed else f"<x-{tag[1]}", page)
 
 
 class _Renderer:

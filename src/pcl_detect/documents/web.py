@@ -55,10 +55,9 @@ def _paragraphs(source: Source, content: Content) -> Iterator[Paragraph]:
     html, has_text = marked_html(text), False
     if content.name.lower().endswith(".xhtml"):
         html = with_end_tags(html)
-    for paragraph, in_body in page_paragraphs(html, source, content):
+    for paragraph, in_body in page_paragraphs(html, sentences, source, content):
         has_text |= in_body and paragraph.has_prose
         yield paragraph
-    yield from sentences
     if not (has_text or content.unread) and (script := re.search(r"(?i)<script[^<>]+src", text)):
         place = source.place(script.start())
         content.cannot_read(place, "no text but what a script may write")

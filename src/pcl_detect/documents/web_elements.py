@@ -25,7 +25,7 @@ BLOCKS = HEADINGS | _names(
 BOXES = _names("button img input label rt svg tspan")
 VOID = _names("area base br col embed hr img input link meta param source track wbr")
 # Their text is for programs, or for browsers that no longer exist.
-NEVER_SHOWN = _names("annotation annotation-xml iframe metadata noembed noframes script style xml")
+NEVER_SHOWN = _names("iframe noembed noframes script style")
 _CODE = _names("code kbd math samp")
 _DESCRIPTIONS = re.compile(r"(?:og:|twitter:)?(?:description|title|image:alt)", re.IGNORECASE)
 _NOT_WORDS = _names("class content d href id name rel sizes src srcdoc srcset style value")
@@ -40,6 +40,7 @@ class Setting(NamedTuple):
     # Why it is left out, if it is.
     left_out: str | None = None
     is_code: bool = False
+    # Whether a visitor, whose browser runs scripts, sees it on the page.
     in_body: bool = False
     # As LibreOffice saves the header and footer of a printed page.
     in_margin: bool = False
@@ -53,7 +54,7 @@ def setting_in(element: Element, outer: Setting) -> Setting:
         "quote" if is_quote else "heading" if is_heading else outer.kind,
         None if tag in _ALWAYS_SHOWN else outer.left_out or _why_left_out(element),
         outer.is_code or (tag in _CODE and _is_closed(element)),
-        outer.in_body or tag == "body",
+        tag == "body" or (outer.in_body and tag != "noscript"),
         outer.in_margin or (tag == "div" and attribute(element, "title") in ("header", "footer")),
     )
 

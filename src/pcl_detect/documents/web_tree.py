@@ -1,6 +1,7 @@
 """From the tree of a page to its paragraphs. Markdown comes this way too."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 import turbohtml
@@ -28,11 +29,14 @@ _EMBEDDED = {
 
 
 def page_paragraphs(
-    marked_html: str, source: Source, content: Content
+    marked_html: str, sentences: list[Paragraph], source: Source, content: Content
 ) -> Iterator[tuple[Paragraph, bool]]:
-    """Each paragraph, and whether it is in the page's body."""
+    """Each paragraph, and whether it is in the page's body.
+
+    `sentences` are those of the template tags that were taken out, which get their turn too.
+    """
     page = turbohtml.parse(marked_html, source_locations=True, allow_declarative_shadow_roots=False)
-    reader = _Reader(source, content)
+    reader = _Reader(sentences, source, content)
     # A stack, as pages nest deeper than Python recurses.
     opened: list[tuple[Node, Iterator[Node], Setting]] = [(page, iter(page.children), Setting())]
     while opened:
@@ -53,12 +57,15 @@ def page_paragraphs(
             opened.append((node, iter(node.children), setting))
         yield from reader.finished
         reader.finished.clear()
+    reader.move_to(len(source.text))
+    yield from reader.finished
 
 
 class _Reader:
-    def __init__(self, source: Source, content: Content) -> None:
+    def __init__(self, sentences: list[Paragraph], source: Source, content: Content) -> None:
         self.finished: list[tuple[Paragraph, bool]] = []
         self._source, self._content = source, content
+        self._sentences = deque(sentences)
         # Of the last marker, which stands in for text that has none.
         self._offset = 0
         self._switched_off = self._after_break = False
@@ -125,15 +132,22 @@ class _Reader:
         elif reads_as_prose(re.sub("<[^<>]*>", " ", text)):
             self._content.leave_out(place, "a comment")
 
+    def move_to(self, offset: int) -> None:
+        self._offset = offset
+        while self._sentences and self._sentences[0].place < self._source.place(offset):
+            sentence = self._sentences.popleft()
+            if not self._switched_off:
+                (self._asides if self._pieces else self.finished).append((sentence, True))
+
     def _is_read(self, marked: str, setting: Setting) -> bool:
-        self._offset = first_marker(marked) or self._offset
+        self.move_to(first_marker(marked) or self._offset)
         if setting.left_out and not self._is_named:
             self._content.leave_out(self._source.place(self._offset), setting.left_out)
             self._is_named = True
         return not setting.left_out
 
     def _find(self, marked: str) -> Place:
-        self._offset = first_marker(marked) or self._offset
+        self.move_to(first_marker(marked) or self._offset)
         return self._source.place(self._offset)
 
     def _end_paragraph(self) -> None:

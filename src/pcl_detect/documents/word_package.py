@@ -4,15 +4,17 @@ import io
 import posixpath
 import re
 import zipfile
+from urllib.parse import unquote
 
-from docx.opc.oxml import parse_xml, serialize_part_xml
+from docx.opc.oxml import serialize_part_xml
+from docx.oxml.parser import parse_xml
 
 _STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
 def mended(package: zipfile.ZipFile) -> io.BytesIO:
     """A copy in the usual dialect, in which a link to a missing part leads outside the file."""
-    names, copy = set(package.namelist()), io.BytesIO()
+    names, copy = {_plain(name): name for name in package.namelist()}, io.BytesIO()
     with zipfile.ZipFile(copy, "w") as target:
         for name in dict.fromkeys(package.namelist()):
             part = package.read(name)
@@ -25,12 +27,19 @@ def mended(package: zipfile.ZipFile) -> io.BytesIO:
     return copy
 
 
-def _with_loose_links_external(name: str, part: bytes, names: set[str]) -> bytes:
-    links, folder = parse_xml(part), posixpath.dirname(posixpath.dirname(name))
+def _with_loose_links_external(owner: str, part: bytes, names: dict[str, str]) -> bytes:
+    links, folder = parse_xml(part), posixpath.dirname(posixpath.dirname(owner))
     for link in links.iterfind("*[@Target]"):
         target = posixpath.normpath(posixpath.join("/", folder, link.get("Target")))
-        if target.lstrip("/") not in names:
+        if (name := names.get(_plain(target))) is None:
             link.set("TargetMode", "External")
+        elif target != f"/{name}" and link.get("TargetMode") != "External":
+            link.set("Target", f"/{name}")
         # The only two names that the strict dialect spells otherwise.
         link.set("Type", re.sub("(extended|custom)Properties$", r"\1-properties", link.get("Type")))
     return serialize_part_xml(links)
+
+
+def _plain(name: str) -> str:
+    """Word finds a part whatever the letter case and the escapes in its name."""
+    return unquote(name).lstrip("/").lower()

@@ -18,6 +18,7 @@ _CONTENTS = re.compile(r"(?:toc|contents) \d")
 _HEADING = re.compile(r"heading(?: \d+)?|title|subtitle")
 _QUOTE = re.compile(r"(?:intense |block ?|pull ?)?(?:quote|quotations?)|block text")
 _BODY_LEVEL = "9"
+_qualified = cache(qn)
 
 
 class Styles:
@@ -69,7 +70,8 @@ def _setting(elements: list[Any], *path: str) -> str | None:
     """From the first of the elements that has it. A bare switch gives the empty string."""
     for element in elements:
         for tag in path:
-            element = None if element is None else next(element.iterchildren(qn(tag)), None)
-        if element is not None:
-            return str(element.get(qn("w:val"), ""))
+            if (element := next(element.iterchildren(_qualified(tag)), None)) is None:
+                break
+        else:
+            return str(element.get(_qualified("w:val"), ""))
     return None

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from docx.oxml.ns import qn
+from docx.oxml.xmlchemy import BaseOxmlElement
 
 from pcl_detect.documents.paragraphs import Kind
 from pcl_detect.documents.word_styles import Styles
@@ -25,12 +26,10 @@ _CHARACTERS = {
 _DELETED = (qn("w:del"), qn("w:moveFrom"))
 # The second copy of a text box or picture, which is kept for old readers.
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-_JOINS_THE_NEXT = [
-    f"{qn('w:pPr')}/{qn('w:rPr')}/{qn('w:del')}",
-    f"{qn('w:pPr')}/{qn('w:rPr')}/{qn('w:moveFrom')}",
-    f"{qn('w:pPr')}/{qn('w:framePr')}[@{qn('w:dropCap')}='drop']",
-    f"{qn('w:pPr')}/{qn('w:framePr')}[@{qn('w:dropCap')}='margin']",
-]
+_LEAVES = (TEXT, _FORMULA, qn("w:delText"), *_CHARACTERS)
+_RUNS = (RUN, qn("m:r"))
+# A paragraph whose mark is deleted, and one that is only a large first letter.
+_JOINING = ".//w:p[w:pPr[w:rPr/w:del or w:rPr/w:moveFrom or w:framePr/@w:dropCap[. != 'none']]]"
 
 
 class Leaf(NamedTuple):
@@ -57,14 +56,15 @@ class Passage:
 
 def passages(root: Any, styles: Styles) -> Iterator[Passage]:
     waiting: dict[Any, Passage] = {}
+    joining = set(BaseOxmlElement.xpath(root, _JOINING))
     for paragraph in seen(root, PARAGRAPH):
         passage = waiting.pop(paragraph, None) or Passage()
         _add(passage, paragraph, styles)
-        following = next(paragraph.itersiblings(PARAGRAPH, qn("w:tbl"), qn("w:sdt")), None)
-        joins = any(paragraph.find(path) is not None for path in _JOINS_THE_NEXT)
-        if joins and following is not None and following.tag == PARAGRAPH:
-            waiting[following] = passage
-            continue
+        if paragraph in joining:
+            following = next(paragraph.itersiblings(PARAGRAPH, qn("w:tbl"), qn("w:sdt")), None)
+            if following is not None and following.tag == PARAGRAPH:
+                waiting[following] = passage
+                continue
         passage.element, passage.kind = paragraph, styles.kind(paragraph)
         if passage.counts and (reason := styles.not_prose(paragraph)):
             passage.left_out.add(reason)
@@ -87,14 +87,13 @@ def text_of(element: Any) -> str:
 
 
 def _add(passage: Passage, paragraph: Any, styles: Styles) -> None:
-    for element in paragraph.iter(TEXT, _FORMULA, qn("w:delText"), *_CHARACTERS):
-        run, holder = element.getparent(), next(element.iterancestors(PARAGRAPH, *_DELETED))
-        if holder.tag == qn("w:del"):
+    for element in paragraph.iter(*_LEAVES):
+        run = element.getparent()
+        holder = next(element.iterancestors(PARAGRAPH, _FALLBACK, *_DELETED))
+        if holder.tag == _DELETED[0]:
             passage.left_out.add("a tracked deletion")
         # A tab stop has the tag of a tab, and a text box holds paragraphs of its own.
-        if holder is not paragraph or run.tag not in (RUN, qn("m:r")):
-            continue
-        if next(element.iterancestors(_FALLBACK), None) is not None:
+        if holder is not paragraph or run.tag not in _RUNS:
             continue
         text = text_of(element)
         passage.counts |= bool(text.strip())
