@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from docx.oxml.ns import qn
-from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.oxml.ns import nsmap, qn
+from lxml.etree import XPath
 
 from pcl_detect.documents.paragraphs import Kind
 from pcl_detect.documents.word_styles import Styles
@@ -56,7 +56,7 @@ class Passage:
 
 def passages(root: Any, styles: Styles) -> Iterator[Passage]:
     waiting: dict[Any, Passage] = {}
-    joining = set(BaseOxmlElement.xpath(root, _JOINING))
+    joining = set(XPath(_JOINING, namespaces=nsmap)(root))
     for paragraph in seen(root, PARAGRAPH):
         passage = waiting.pop(paragraph, None) or Passage()
         _add(passage, paragraph, styles)
