@@ -53,6 +53,7 @@ SEEN = [
     "<svg><text>@</text></svg>",
     "<table>@<tr><td>Cell</table>",
     "<noscript>@</noscript>",
+    "<script>{{ a()</script><p>@</p><script>}}</script>",
     '<img src="a.png" alt="@">',
     '<meta name="Description" content="@">',
     '<a href=a.png data-caption="@">Picture</a>',

@@ -7,8 +7,8 @@ from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph, reads_as_prose
 from pcl_detect.documents.source import FILLER, Source
 
-# A backtick or a blank line shows that the braces are only being written about.
-_INSIDE = r"(?:(?!\n\s*\n|\{[{%])[^`]){0,2000}?"
+# A backtick, a blank line or an end tag shows that the braces are not those of one tag.
+_INSIDE = r"(?:(?!\n\s*\n|\{[{%]|</\w+>(?!\}))[^`]){0,2000}?"
 _TAG = re.compile(
     r"(?<!`)(?:"
     r"\{%-?\s*(?P<block>comment|highlight)\b(?:(?!\{%-?\s*(?P=block)\b).)*?"

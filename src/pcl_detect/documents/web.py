@@ -34,6 +34,7 @@ def read(content: Content) -> Iterator[Paragraph]:
 
 
 def html_paragraphs(source: str, first_line: int = 1) -> Iterator[Paragraph]:
+    """For HTML in a string. `parse_document` also says what was left out."""
     return _paragraphs(Source(source, first_line), Content("The page", b"", "utf-8"))
 
 

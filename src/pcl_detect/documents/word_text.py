@@ -27,6 +27,7 @@ _DELETED = (qn("w:del"), qn("w:moveFrom"))
 # The second copy of a text box or picture, which is kept for old readers.
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _LEAVES = (TEXT, _FORMULA, qn("w:delText"), *_CHARACTERS)
+_BLOCKS = (PARAGRAPH, qn("w:tbl"), qn("w:sdt"), qn("w:altChunk"))
 _RUNS = (RUN, qn("m:r"))
 # A paragraph whose mark is deleted, and one that is only a large first letter.
 _JOINING = ".//w:p[w:pPr[w:rPr/w:del or w:rPr/w:moveFrom or w:framePr/@w:dropCap[. != 'none']]]"
@@ -61,7 +62,7 @@ def passages(root: Any, styles: Styles) -> Iterator[Passage]:
         passage = waiting.pop(paragraph, None) or Passage()
         _add(passage, paragraph, styles)
         if paragraph in joining:
-            following = next(paragraph.itersiblings(PARAGRAPH, qn("w:tbl"), qn("w:sdt")), None)
+            following = next(paragraph.itersiblings(*_BLOCKS), None)
             if following is not None and following.tag == PARAGRAPH:
                 waiting[following] = passage
                 continue
