@@ -11,7 +11,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import requests
-from support.api import TEXTS, predict
 from support.command import pcl
 from support.marking import marking_detector
 
@@ -23,23 +22,9 @@ from pcl_detect.server.review_page import sensitivities
 from pcl_detect.server.running import running
 from pcl_detect.tables.verdicts import read_verdicts
 
-DOCUMENTS = Path(__file__).with_name("documents")
+from .client import TEXTS, predict
 
-
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-
-
-@pytest.fixture
-def detector():
-    return marking_detector()
-
-
-@pytest.fixture
-def url(detector):
-    with running(create_app(detector, "phrases", ["Desk.example"])) as address:
-        yield address
+DOCUMENTS = Path(__file__).parents[1] / "documents"
 
 
 def test_predictions_are_the_detectors(url, detector):

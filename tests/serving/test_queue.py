@@ -13,13 +13,12 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from support.api import TEXTS, predict
-from support.marking import marking_detector
 from support.project import ROOT
 
 from pcl_detect.server import batching, limits
-from pcl_detect.server.app import create_app
-from pcl_detect.server.running import listen, running
+from pcl_detect.server.running import listen
+
+from .client import TEXTS, predict
 
 MANY = [f"Paragraph {n} is plain. " * (1 + n % 7) for n in range(300)]
 # `pcl serve`, with a detector that hangs once it is warm.
@@ -39,22 +38,6 @@ detector.predict = hang
 type(detector).load = lambda *_: detector
 main()
 """
-
-
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-
-
-@pytest.fixture
-def detector():
-    return marking_detector()
-
-
-@pytest.fixture
-def url(detector):
-    with running(create_app(detector)) as address:
-        yield address
 
 
 class Held:
