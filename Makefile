@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-MODELS ?= svm,minilm
+MODELS ?= svm,minilm,minilm_phrases
 DEMO ?= demo
 
 # DVC runs the stages with the first `python` on PATH.
@@ -9,7 +9,7 @@ export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test test-studies repro bench lint fresh install
+.PHONY: demo test test-studies repro starter bench lint fresh install
 
 # The folder is replaced only if nothing in it has changed since the last demo marked it.
 demo: $(INSTALLED)
@@ -31,6 +31,14 @@ test-studies: $(INSTALLED)
 repro: $(INSTALLED)
 	"$(BIN)/dvc" repro
 	@"$(BIN)/python" scripts/show_scores.py .
+
+# Builds the entry `starter`, and puts it where the package ships it.
+starter: $(INSTALLED)
+	"$(BIN)/dvc" exp run -S 'models=[starter]'
+	rm -rf src/pcl_detect/shipped/starter
+	mkdir -p src/pcl_detect/shipped
+	cp -R data/models/starter src/pcl_detect/shipped/
+	@echo 'Now run: git restore params.yaml dvc.lock'
 
 bench: $(INSTALLED)
 	"$(BIN)/dvc" repro

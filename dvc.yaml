@@ -1,12 +1,14 @@
 # A stage depends on the folders of code that can change its outputs, and tests/test_dag.py holds
 # these lists to the real imports. Params and their defaults reach the slow stages through `plan`.
 #
-# Outputs with `persist: true` hold a corpus's text or token ids. With `cache: false`, that keeps
-# them out of DVC's cache and run cache, and so out of any remote.
+# `persist: true` keeps DVC from deleting a folder, with whatever a user put there, before its stage
+# can look. With `cache: false`, it keeps a corpus's text and token ids out of DVC's cache and run
+# cache, and so out of any remote.
 stages:
   check:
     cmd: python -m stages.check
     deps:
+      - stages/common.py
       - stages/check.py
       - src/pcl_detect/entry_settings.py
       - src/pcl_detect/params.py
@@ -30,6 +32,7 @@ stages:
       deps:
         - data/checked/params
         - metrics/out_of_fold
+        - stages/common.py
         - stages/plan.py
         - src/pcl_detect/entry_settings.py
         - src/pcl_detect/params.py
@@ -43,6 +46,7 @@ stages:
     deps:
       - data/checked/corpora
       - data/checked/own_copy
+      - stages/common.py
       - stages/download.py
       - src/pcl_detect/corpora
     params:
@@ -55,7 +59,9 @@ stages:
     cmd: python -m stages.check_encoders
     deps:
       - data/raw
+      - stages/common.py
       - stages/check_encoders.py
+      - src/pcl_detect/devices.py
       - src/pcl_detect/features
     params:
       - models
@@ -71,7 +77,9 @@ stages:
       - data/checked/encoders
       - data/raw
       - ${corpus.path}
+      - stages/common.py
       - stages/prepare.py
+      - starter/corpus.csv
       - src/pcl_detect/corpora
       - src/pcl_detect/labels.py
       - src/pcl_detect/params.py
@@ -87,8 +95,10 @@ stages:
     cmd: python -m stages.split
     deps:
       - data/corpus.parquet
+      - stages/common.py
       - stages/split.py
       - src/pcl_detect/corpora
+      - src/pcl_detect/labels.py
     params:
       - ratio
       - seed
@@ -101,9 +111,11 @@ stages:
     deps:
       - data/corpus.parquet
       - data/split.json
+      - stages/common.py
       - stages/gold.py
       - src/pcl_detect/corpora
       - src/pcl_detect/evaluation
+      - src/pcl_detect/labels.py
     outs:
       - metrics/gold.csv: {cache: false}
 
@@ -115,7 +127,9 @@ stages:
       deps:
         - data/corpus.parquet
         - data/split.json
+        - stages/common.py
         - stages/tfidf.py
+        - src/pcl_detect/corpora/split.py
         - src/pcl_detect/features
         - src/pcl_detect/training
       params:
@@ -131,6 +145,7 @@ stages:
       deps:
         - data/corpus.parquet
         - data/plans/${item}.encoder.json
+        - stages/common.py
         - stages/pairs.py
         - src/pcl_detect/features
         - src/pcl_detect/training
@@ -144,12 +159,14 @@ stages:
       deps:
         - data/pairs/${item}
         - data/plans/${item}.encoder.json
+        - stages/common.py
         - stages/encode.py
         - src/pcl_detect/devices.py
         - src/pcl_detect/features
+        - src/pcl_detect/models/inputs.py
         - src/pcl_detect/training
       outs:
-        - data/trunks/${item}
+        - data/trunks/${item}: {persist: true}
 
   fit:
     foreach: ${models}
@@ -163,18 +180,26 @@ stages:
         - data/tfidf/${item}
         - data/pairs/${item}
         - data/trunks/${item}
+        - stages/common.py
         - stages/fit.py
+        - src/pcl_detect/cards/probes.py
+        - src/pcl_detect/cards/probes.yaml
+        - src/pcl_detect/cards/respectful.yaml
+        - src/pcl_detect/corpora/joined.py
+        - src/pcl_detect/corpora/schema.py
         - src/pcl_detect/corpora/spans.py
         - src/pcl_detect/corpora/split.py
-        - src/pcl_detect/corpora/schema.py
         - src/pcl_detect/devices.py
         - src/pcl_detect/features
         - src/pcl_detect/labels.py
         - src/pcl_detect/models
         - src/pcl_detect/plan.py
+        - src/pcl_detect/scoring/lineage.py
+        - src/pcl_detect/scoring/names.py
+        - src/pcl_detect/text.py
         - src/pcl_detect/training
       outs:
-        - data/runs/${item}
+        - data/runs/${item}: {persist: true}
 
   train:
     foreach: ${models}
@@ -183,20 +208,28 @@ stages:
       deps:
         - data/runs/${item}
         - data/corpus.parquet
+        - data/corpora
         - data/split.json
         - data/plans/${item}.json
         - notes
+        - stages/common.py
         - stages/train.py
         - src/pcl_detect/assembly.py
         - src/pcl_detect/cards
+        - src/pcl_detect/clauses.py
         - src/pcl_detect/corpora
         - src/pcl_detect/detector.py
+        - src/pcl_detect/devices.py
         - src/pcl_detect/evaluation
         - src/pcl_detect/features
+        - src/pcl_detect/labels.py
         - src/pcl_detect/models
+        - src/pcl_detect/plan.py
         - src/pcl_detect/scoring
+        - src/pcl_detect/text.py
+        - src/pcl_detect/training
       outs:
-        - data/models/${item}
+        - data/models/${item}: {persist: true}
         - data/losses/${item}.json
 
   evaluate:
@@ -208,15 +241,23 @@ stages:
         # So that `dvc repro evaluate@M` also leaves the detector that its scores describe.
         - data/losses/${item}.json
         - data/corpus.parquet
+        - data/corpora
         - data/split.json
         - data/plans/${item}.json
+        - stages/common.py
         - stages/evaluate.py
+        - src/pcl_detect/cards/probes.py
         - src/pcl_detect/clauses.py
         - src/pcl_detect/corpora
+        - src/pcl_detect/devices.py
         - src/pcl_detect/evaluation
         - src/pcl_detect/features
+        - src/pcl_detect/labels.py
         - src/pcl_detect/models
+        - src/pcl_detect/plan.py
         - src/pcl_detect/scoring
+        - src/pcl_detect/text.py
+        - src/pcl_detect/training
       params:
         - model.${item}
       outs:
@@ -236,10 +277,14 @@ stages:
         - data/losses/${item}.json
         - metrics/details/${item}.json
         - metrics/predictions/${item}.csv
+        - stages/common.py
         - stages/report.py
+        - src/pcl_detect/corpora/split.py
         - src/pcl_detect/evaluation
+        - src/pcl_detect/labels.py
+        - src/pcl_detect/models/weighting.py
       outs:
-        - plots/${item}: {cache: false}
+        - plots/${item}: {cache: false, persist: true}
       plots:
         - metrics/curves/${item}/precision_recall.csv: {cache: false, x: recall, y: precision}
         - metrics/curves/${item}/calibration.csv: {cache: false, x: score, y: share_positive}
@@ -249,8 +294,10 @@ stages:
     cmd: python -m stages.weight_curves
     deps:
       - data/checked/params
+      - stages/common.py
       - stages/weight_curves.py
       - src/pcl_detect/evaluation
+      - src/pcl_detect/labels.py
       - src/pcl_detect/models/weighting.py
     params:
       - beta

@@ -1,5 +1,5 @@
 # docs/params.md describes every key.
-models: [svm, roberta]
+models: [svm, roberta, phrases]
 task: both  # both, pcl or categories
 weighting: ens  # none, ins, isns or ens
 beta:
@@ -50,6 +50,7 @@ model:
       ratio: null
       seed: null
       folds: []
+      train_on: null
       also_train: []
       also_validate: []
       also_test: []
@@ -136,6 +137,49 @@ model:
       revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       frozen_layers: 5
     epochs: 20
+
+  # Phrase heads on the states that `roberta` encodes too.
+  phrases: &phrases
+    <<: *rows
+    kind: phrases
+    encoder:
+      <<: *encoder
+    lower_layers: [6]
+    width: 128
+    window: 90
+    dropout: 0.3
+    span_weight: 1
+    soft_targets: true
+    grade_targets: [0, 0.25, 0.7, 0.9, 1]
+    pcl_weight: 1
+    negative_share: 0.3
+    epochs: 8
+    batch_size: 32
+    learning_rate: 0.001
+    warmup: 0.1
+    schedule: linear
+    weight_decay: 0.05
+  # The same heads on the small encoder of `make demo`, whose sample has few rows.
+  minilm_phrases:
+    <<: *phrases
+    encoder:
+      <<: *encoder
+      name: sentence-transformers/all-MiniLM-L6-v2
+      revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+      frozen_layers: 5
+    lower_layers: [3]
+    negative_share: 1
+    epochs: 20
+  # The detector that ships in the package. `make starter` builds it.
+  starter:
+    <<: *phrases
+    hashed: true
+    encoder:
+      <<: *encoder
+    train_on: starter
+    task: both
+    weighting: none
+    negative_share: 1
 
   # One layer on RoBERTa-large.
   large:

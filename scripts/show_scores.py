@@ -11,6 +11,7 @@ from pcl_detect.params import load_params
 ORIGINS = {
     "dpm": "Don't Patronize Me!",
     "sample": "the model-written SAMPLE. They say nothing about real accuracy.",
+    "starter": "the model-written STARTER corpus. They say nothing about real accuracy.",
     "table": "your table.",
     "talkdown": "TalkDown.",
 }

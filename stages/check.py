@@ -6,6 +6,8 @@ from stages.common import mark_checked, run
 
 
 def check(params: Params) -> None:
+    for name in params.models:
+        params.check_committee(name)
     mark_checked("params")
     mark_checked("corpora", " ".join(corpora_of(params)))
 

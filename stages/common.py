@@ -1,16 +1,18 @@
 """Where the stages read and write (dvc.yaml declares the same paths), and how they start."""
 
 import os
-import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pcl_detect.errors import exit_on_error
-from pcl_detect.files import whole
-from pcl_detect.params import Params, load_params
+from pcl_detect.errors import exit_on_error, warn
+from pcl_detect.files import whole_folder
+from pcl_detect.outputs import refuse_foreign_files
+from pcl_detect.params import Encoder, OnEncoder, Params, load_params
 from pcl_detect.process import keep_freed_memory, set_up_process
+from pcl_detect.records.seal import copy_contents, damage_in
 from pcl_detect.training.store import Store
 
 if TYPE_CHECKING:
@@ -43,7 +45,11 @@ PLOTS = Path("plots")
 def store_of(params: Params) -> Store:
     # A queued experiment runs in a copy, and DVC tells it where the project itself is.
     root = Path(os.environ.get("DVC_ROOT", ""))
-    return Store(root / STORE, root / CHECKPOINTS, params.device, params.checkpoint_seconds)
+    depths: dict[Encoder, set[int]] = {}
+    for entry in params.trained_entries():
+        if isinstance(recipe := params.model[entry], OnEncoder):
+            depths.setdefault(recipe.encoder, set()).update(recipe.depths)
+    return Store(root / STORE, root / CHECKPOINTS, params.device, params.checkpoint_seconds, depths)
 
 
 def planner_of(params: Params) -> "Planner":
@@ -54,18 +60,46 @@ def planner_of(params: Params) -> "Planner":
 
 
 def outcome_of(planner: "Planner", name: str) -> "Outcome":
-    """From the output of `fit`."""
+    """From the output of `fit`. A run there that is damaged or of other params is fitted anew."""
     from pcl_detect.evaluation.outcome import Member, Outcome
+    from pcl_detect.training.fit import fit
     from pcl_detect.training.run import Run
 
-    members = planner.members(name).items()
-    runs = [Member(run, experiment, Run(RUNS / name / run)) for run, experiment in members]
-    return Outcome(planner.params.model[name], runs)
+    members = []
+    for member, experiment in planner.members(name).items():
+        run = Run(RUNS / name / member)
+        problem = damage_in(run.folder)
+        if not problem and not experiment.request.items() <= run.record.items():
+            problem = "it is of other params or rows"
+        if problem:
+            warn(f"{run.folder} cannot be used ({problem}), so it is made again.")
+            run = fit(experiment, store_of(planner.params))
+        members.append(Member(member, experiment, run))
+    return Outcome(planner.params.model[name], members)
+
+
+def not_written_by_stages() -> list[str]:
+    """Patterns, in the form of .gitignore, for whatever else may lie in a stage's output."""
+    return Path(".dvcignore").read_text("utf-8").splitlines()
+
+
+@contextmanager
+def replacing(output: Path, foreign: list[str] | None = None) -> Iterator[Path]:
+    """Yield an empty folder, which takes the place of a stage's output on success.
+
+    Each stage looks for users' files itself, since `dvc repro -s` skips `own_copy`.
+    """
+    foreign = foreign or not_written_by_stages()
+    refuse_foreign_files([output], foreign)
+    with whole_folder(output) as folder:
+        yield folder
+        # Something may have been saved there meanwhile.
+        refuse_foreign_files([output], foreign)
 
 
 def copy_out(stored: Path, output: Path) -> None:
-    with whole(output) as draft:
-        shutil.copytree(stored, draft)
+    with replacing(output) as folder:
+        copy_contents(stored, folder)
 
 
 def mark_checked(subject: str, content: str = "ok") -> None:
@@ -75,8 +109,7 @@ def mark_checked(subject: str, content: str = "ok") -> None:
 
 def mark_unused(folder: Path) -> None:
     """DVC has no conditional stages, so a stage with nothing to make leaves this instead."""
-    with whole(folder) as draft:
-        draft.mkdir()
+    with replacing(folder) as draft:
         (draft / "unused").write_bytes(b"The chosen models need nothing here.\n")
 
 

@@ -1,9 +1,8 @@
 import shutil
 
-from pcl_detect.files import whole_folder
 from pcl_detect.params import Params
 from pcl_detect.training.fit import fit as fit_experiment
-from stages.common import RUNS, planner_of, run, store_of
+from stages.common import RUNS, planner_of, replacing, run, store_of
 
 
 def fit(params: Params, name: str) -> None:
@@ -12,7 +11,7 @@ def fit(params: Params, name: str) -> None:
     for number, (member, experiment) in enumerate(members.items(), start=1):
         print(f"Run {number} of {len(members)}: {member}", flush=True)
         runs[member] = fit_experiment(experiment, store)
-    with whole_folder(RUNS / name) as folder:
+    with replacing(RUNS / name) as folder:
         for member, finished in runs.items():
             shutil.copytree(finished.folder, folder / member)
 

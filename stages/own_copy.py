@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from pcl_detect.corpora.download import copy_key, pins_of
-from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.entry_settings import corpora_of
 from pcl_detect.outputs import (
     declared_outputs,
@@ -12,17 +11,14 @@ from pcl_detect.outputs import (
     refuse_table_in,
 )
 from pcl_detect.params import Params
-from stages.common import MODELS, RAW, mark_checked, run
+from stages.common import MODELS, mark_checked, run
+from stages.download import foreign_patterns
 
 
 def own_copy(params: Params) -> None:
     outputs = declared_outputs(Path("dvc.yaml"), params.models)
     refuse_table_in(outputs, Path(params.corpus.path))
-    downloads = [
-        name for c, pins in params.download.items() for name in (*pins, *SOURCES[c].members)
-    ]
-    in_raw = [f"/{RAW.as_posix()}/*", *(f"!/{RAW.as_posix()}/{name}" for name in downloads)]
-    refuse_foreign_files(outputs, [*Path(".dvcignore").read_text("utf-8").splitlines(), *in_raw])
+    refuse_foreign_files(outputs, foreign_patterns(params))
     for name in params.models:
         keep_edited_card(MODELS / name / "README.md")
     pinned = pins_of(params, corpora_of(params))

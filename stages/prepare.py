@@ -1,9 +1,8 @@
 from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.entry_settings import corpora_of
-from pcl_detect.files import whole_folder
 from pcl_detect.params import Params
-from stages.common import CORPUS, OTHER_CORPORA, RAW, mark_unused, run
+from stages.common import CORPUS, OTHER_CORPORA, RAW, mark_unused, replacing, run
 
 
 def prepare(params: Params) -> None:
@@ -11,7 +10,7 @@ def prepare(params: Params) -> None:
     write_corpus(SOURCES[main].read(RAW, params.corpus), CORPUS)
     if not others:
         return mark_unused(OTHER_CORPORA)
-    with whole_folder(OTHER_CORPORA) as folder:
+    with replacing(OTHER_CORPORA) as folder:
         for name in others:
             write_corpus(SOURCES[name].read(RAW, params.corpus), folder / f"{name}.parquet")
 

@@ -3,13 +3,13 @@ import pandas as pd
 from pcl_detect.corpora.split import Parts
 from pcl_detect.evaluation.report import draw_report
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.files import read_json, whole_folder
+from pcl_detect.files import read_json
 from pcl_detect.params import Params
-from stages.common import CORPUS, LOSSES, METRICS, PLOTS, SPLIT, run
+from stages.common import CORPUS, LOSSES, METRICS, PLOTS, SPLIT, replacing, run
 
 
 def report(_: Params, name: str) -> None:
-    with whole_folder(PLOTS / name) as folder:
+    with replacing(PLOTS / name) as folder:
         curves = draw_report(
             folder,
             name,

@@ -1,33 +1,51 @@
 """Calibrate the runs of `fit`, and assemble the detector with its card."""
 
 from pcl_detect.assembly import assemble
-from pcl_detect.cards.card import write_card
+from pcl_detect.cards.card import CARD_FILE, write_card
 from pcl_detect.cards.notes import notes_of
 from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.entry_settings import settings_of
+from pcl_detect.errors import warn
+from pcl_detect.evaluation.doubts import cautions_on, doubts_about
 from pcl_detect.files import write_json
+from pcl_detect.outputs import keep_edited_card
 from pcl_detect.params import Params
 from pcl_detect.training.experiment import DEV
-from stages.common import LOSSES, MODELS, outcome_of, planner_of, run
+from stages.common import LOSSES, MODELS, outcome_of, planner_of, replacing, run
 
 
 def train(params: Params, name: str) -> None:
     planner = planner_of(params)
     outcome = outcome_of(planner, name)
-    assemble(outcome, planner.trained_on(name), MODELS / name)
-    write_json(LOSSES / f"{name}.json", outcome.members[0].run.facts["losses"])
+    validation = outcome.validation(outcome.sections[0])
+    warnings = [*doubts_about(validation), *cautions_on(outcome)]
     arithmetic = sorted({member.run.facts["arithmetic"] for member in outcome.members})
-    write_card(
-        MODELS / name,
-        params.model[name].encoder,
-        settings_of(params, name) | {"trained_in": arithmetic},
-        {"Dev" if n == DEV else SOURCES[n].title: test for n, test in outcome.tests.items()},
-        params.device,
-        validation=outcome.validation(outcome.sections[0]),
-        cautions=leaks_of(planner.load(params.corpus.source)[1]),
-        notes=notes_of(name),
-    )
+    own_dev = planner.main_corpus(name) == params.corpus.source
+    keep_edited_card(MODELS / name / CARD_FILE)
+    with replacing(MODELS / name) as folder:
+        assemble(outcome, planner.trained_on(name), folder)
+        write_card(
+            folder,
+            params.model[name].encoder,
+            settings_of(params, name) | {"trained_in": arithmetic},
+            {_title(params, test, own_dev): scorecard for test, scorecard in outcome.tests.items()},
+            params.device,
+            validation=validation,
+            cautions=[*warnings, *leaks_of(planner.parts_of(name)[1])],
+            notes=notes_of(name),
+            checks=outcome.checks,
+        )
+    write_json(LOSSES / f"{name}.json", outcome.members[0].run.facts["losses"])
+    for warning in warnings:
+        warn(f"{name}: {warning}")
+
+
+def _title(params: Params, test: str, own_dev: bool) -> str:
+    """A detector that learnt from another corpus says whose dev rows it was scored on."""
+    if test != DEV:
+        return SOURCES[test].title
+    return "Dev" if own_dev else f"{SOURCES[params.corpus.source].title} dev"
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ import pytest
 from hypothesis import settings
 from support.project import ROOT, Project
 from support.server import serving
-from support.tiny import save_tiny_encoders, tiny_recipe
+from support.tiny import save_tiny_encoders, tiny_phrases, tiny_recipe
+from support.workshop import Workshop
 
 from pcl_detect.corpora.dpm import read_dpm
 from pcl_detect.corpora.split import split_corpus
@@ -94,3 +95,14 @@ def svm(trained):
 @pytest.fixture(scope="session")
 def tiny(trained):
     return trained.root / "data/models/tiny"
+
+
+@pytest.fixture(scope="session")
+def workshop(tmp_path_factory, corpus, parts):
+    return Workshop(tmp_path_factory.mktemp("workshop"), corpus, parts)
+
+
+@pytest.fixture(scope="session")
+def phrases(workshop, encoders):
+    """The folder of a detector with phrase heads."""
+    return workshop.detector("phrases", {"phrases": tiny_phrases(encoders["roberta"])})

@@ -5,6 +5,7 @@ import pytest
 import torch
 from support.tiny import inputs_for, tiny_recipe
 
+from pcl_detect import devices
 from pcl_detect.features import trunk
 from pcl_detect.labels import LABELS
 from pcl_detect.models import training
@@ -37,7 +38,7 @@ def test_training_is_rounded_only_if_asked_and_able(encoders, corpus, parts, mon
     recipe, losses = tiny_recipe(encoders["roberta"], trained_layers=2, epochs=1), []
     job = Job(parts.train, parts.validation, list(LABELS), np.ones((len(parts.train), 8)), seed=1)
     for asked, able in CASES:
-        monkeypatch.setattr(training, "has_bfloat16", lambda _, able=able: able)
+        monkeypatch.setattr(devices, "has_bfloat16", lambda _, able=able: able)
         network = Network.pretrained(recipe, LABELS, 1)
         losses.append(training.fit(network, inputs_for(recipe, corpus), job, asking(recipe, asked)))
     assert losses[0] == losses[1] == losses[2] != losses[3]
@@ -45,7 +46,7 @@ def test_training_is_rounded_only_if_asked_and_able(encoders, corpus, parts, mon
 
 
 def test_several_corpora_train_from_their_trunks(encoders, corpus, parts, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "has_bfloat16", lambda _: True)
+    monkeypatch.setattr(devices, "has_bfloat16", lambda _: True)
     recipe = asking(tiny_recipe(encoders["mpnet"], trained_layers=2, epochs=1), True)
     inputs = inputs_for(recipe, corpus)
     inputs.pairs.save(tmp_path)

@@ -47,8 +47,8 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
         {
             "models": ["both"],
             "model.deep": deep | {"folds": [1, 2], "layer_decay": 0.9, "negative_share": 0.5},
-            "model.kinds": deep | {"folds": [1], "task": "categories", "ratio": 0},
-            "model.svm.folds": [3],
+            "model.kinds": deep | {"folds": [1, 2], "task": "categories", "ratio": 0},
+            "model.svm.folds": [1, 2],
             "model.both": {
                 "kind": "committee",
                 "members": ["deep", "svm"],
@@ -59,22 +59,29 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
     )
     trunks = project.stored("trunks")
     project.stages("own_copy", "tfidf", "pairs", "encode", *SCORING, "own_copy")
-    assert len(project.stored("trunks") - trunks) == 1
+    # One each for the corpus, the joined paragraphs and the probes.
+    assert len(project.stored("trunks") - trunks) == 3
 
     detector = assert_detector_gives_its_predictions(project, "both", parts.dev)
     assert any(detector.highlight(parts.dev["text"]))
     assert detector.token_scores("Poor souls.")[0].categories.shape[1] == 7
     assert "members:" in (project.root / "data/models/both/README.md").read_text()
 
-    # Each row's PCL logit is that of the one run that did not train on it.
+    # Each row's PCL logit is the mean over the members' runs that did not train on it.
     held_out = pd.read_csv(project.root / "data/held_out/both.csv", dtype={"id": str})
-    runs = [Run(project.root / "data/runs/both" / name) for name in ("deep.1", "deep.2", "svm.3")]
-    logits = np.concatenate([run.logits["validation"][:, :1] for run in runs]).astype(float)
+    runs = {path.name: Run(path) for path in (project.root / "data/runs/both").iterdir()}
+    logits = np.concatenate(
+        [
+            np.mean([runs[f"{m}.{n}"].logits["validation"][:, :1] for m in ("deep", "svm")], axis=0)
+            for n in (1, 2)
+        ]
+    )
     gold = corpus.set_index("id").loc[held_out["id"]]
     assert held_out["id"].is_unique
     assert set(held_out["id"]).isdisjoint(parts.dev["id"])
-    assert detector.manifest.labels["pcl"] == calibrate(logits, gold, ["pcl"])["pcl"]
-    assert held_out["metaphor"].notna().sum() == len(runs[0].logits["validation"])
+    expected = calibrate(logits, gold, ["pcl"])["pcl"].model_dump()
+    assert detector.manifest.labels["pcl"].model_dump() == pytest.approx(expected, abs=1e-4)
+    assert held_out["metaphor"].notna().all()
 
 
 def test_a_student_follows_its_teachers_committed_logits(project, corpus, parts):

@@ -5,7 +5,7 @@ from support.tiny import FAMILIES, inputs_for, tiny_recipe
 from transformers import AutoModel, AutoModelForSequenceClassification
 
 from pcl_detect.errors import PclError
-from pcl_detect.features import layers, trunk
+from pcl_detect.features import layers, shards, trunk
 from pcl_detect.features.hub import load_model, load_tokenizer
 from pcl_detect.features.pairs import tokenize_pairs
 from pcl_detect.labels import LABELS
@@ -58,7 +58,8 @@ def test_logits_and_gradients_match_the_stock_model(
 def test_cached_states_give_the_logits_of_the_whole_model(
     encoders, corpus, tmp_path, monkeypatch, family
 ):
-    monkeypatch.setattr(trunk, "SHARD_SEQUENCES", 50)
+    for module in (trunk, shards):
+        monkeypatch.setattr(module, "SHARD_SEQUENCES", 50)
     recipe = tiny_recipe(encoders[family])
     direct = inputs_for(recipe, corpus)
     trunk.encode(AutoModel.from_pretrained(encoders[family]), direct.pairs.tokens, 2, tmp_path)

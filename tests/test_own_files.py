@@ -6,6 +6,7 @@ import stat
 
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 from support.command import pcl
 from support.project import ROOT, Project
 
@@ -48,6 +49,29 @@ def test_files_inside_outputs_are_named_and_kept(project, command):
     for name in FOREIGN:
         assert name in output
         assert (project.root / name).read_text() == "mine"
+
+
+def test_a_single_forced_stage_keeps_a_users_file_too(project):
+    (mine := project.root / "data/models/svm/mine.json").write_text("mine")
+    assert "mine.json" in project.run("dvc", "repro", "-f", "-s", "train@svm", fails=True)
+    assert mine.read_text() == "mine"
+
+
+def test_no_folder_is_left_for_dvc_to_delete():
+    for stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].values():
+        for output in stage.get("do", stage).get("outs", []):
+            ((path, flags),) = output.items() if isinstance(output, dict) else [(output, {})]
+            assert flags.get("persist") or "." in path or path.startswith("data/checked/"), path
+
+
+def test_dvc_tracks_an_own_table_and_git_only_its_pointer(tmp_path):
+    project = Project.create(tmp_path / "project")
+    (project.root / "data/own").mkdir()
+    for name in ("comments.csv", "private.csv"):
+        (project.root / "data/own" / name).write_text("text,label\n")
+    project.run("dvc", "add", "data/own/comments.csv")
+    project.commit()
+    assert project.run("git", "ls-files", "data/own").split() == ["data/own/comments.csv.dvc"]
 
 
 def test_a_table_inside_an_output_is_refused_before_the_first_run(tmp_path, corpus):

@@ -150,10 +150,14 @@ def test_a_slow_models_results_are_marked_and_need_not_be_fresh(project):
     project.run("dvc", "repro", "evaluate@svm")
     project.set({"models": ["tiny"]})
     project.run("dvc", "repro", "check_encoders", "plan")
-    assert "svm match today's" in project.run(*CHECK_FRESH)
+    assert "metrics/svm.json: current" in project.run(*CHECK_FRESH)
     project.set({"model.svm.c": 5.0})
     project.run("dvc", "repro", "check_encoders", "plan")
-    assert "svm are older than" in project.run(*CHECK_FRESH)
+    assert "metrics/svm.json: made at an earlier commit" in project.run(*CHECK_FRESH)
+    (project.root / "README.md").write_text("Every result is current.")
+    assert "Made at an earlier commit: `svm`." in project.run(*CHECK_FRESH, fails=True)
+    (project.root / "README.md").write_text("Made at an earlier commit: `svm`.")
+    project.run(*CHECK_FRESH)
 
 
 def test_the_freshness_check_sees_a_half_finished_run(project):

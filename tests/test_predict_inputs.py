@@ -121,7 +121,7 @@ def test_ordinary_paragraphs_get_no_warning(predict, corpus):
 
 def test_documents_give_a_row_per_paragraph_with_its_place(predict):
     files = {
-        "drafts/a.md": f"---\ntitle: poor souls\n---\n\n{PLAIN}\n\n*{PATRONIZING}*\n",
+        "drafts/a.md": f"---\nlayout: post\n---\n\n{PLAIN}\n\n*{PATRONIZING}*\n",
         "b.txt": f"\n{PATRONIZING}\n",
     }
     result = predict(files, "drafts", "b.txt", "drafts/a.md")

@@ -95,7 +95,7 @@ def test_a_nan_loss_stops_training(encoders, corpus, job):
 def test_mixed_precision_trains_like_float32(encoders, corpus, job, monkeypatch):
     recipe = tiny_recipe(encoders["bert"], 0, trained_layers=2, epochs=1)
     exact, _ = fit(recipe, job, corpus)
-    monkeypatch.setattr(training, "bfloat16_is_faster", lambda _: True)
+    monkeypatch.setattr(devices, "bfloat16_is_faster", lambda _: True)
     mixed, _ = fit(recipe, job, corpus)
     assert mixed != exact
     assert mixed == pytest.approx(exact, abs=0.05)

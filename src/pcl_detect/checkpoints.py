@@ -9,11 +9,15 @@ from pathlib import Path
 
 
 def fingerprint(settings: object, paths: Iterable[Path]) -> str:
-    """A hash of JSON-like settings and of the content of files and folders."""
+    """A hash of JSON-like settings and of the content of files and folders.
+
+    Hidden files in a folder do not count: file managers leave them wherever they have been.
+    """
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
     for path in paths:
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            if file.is_file() and "__pycache__" not in file.parts:
+            inner = file.relative_to(path).parts
+            if file.is_file() and not any(p[0] == "." or p == "__pycache__" for p in inner):
                 with file.open("rb") as content:
                     digest.update(hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()[:16]

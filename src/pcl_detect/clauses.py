@@ -1,9 +1,9 @@
 """A paragraph's clauses, ranked by how likely each is to be the patronizing part."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,15 @@ from numpy.typing import NDArray
 from pcl_detect.labels import CATEGORIES
 from pcl_detect.text import Span
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # Fewer words than this between two commas are an aside or an item of a list.
 FEWEST_WORDS = 4
 # A longer stretch with no punctuation is cut again, before a word that can open a clause.
 MOST_WORDS = 20
+# A category's chance is divided by this power of its rate. At 0 the commonest two name nearly all.
+RARITY = 0.5
 
 # The news corpus spells "don't" as "do n't" and "it's" as "it 's", and puts <h> before a heading.
 _WORD = re.compile(
@@ -73,7 +78,24 @@ def split_clauses(text: str) -> list[Span]:
     return [(words[first].start(), words[after - 1].end()) for first, after in clauses]
 
 
-def rank_clauses(text: str, scores: TokenScores) -> list[Clause]:
+def category_rates(rows: "pd.DataFrame") -> dict[str, float]:
+    """Each category's share of the rows that have any. Empty if none has."""
+    flags = rows[list(CATEGORIES)].dropna().astype(int)
+    if not (count := flags.any(axis=1).sum()):
+        return {}
+    # Ten more rows of each keep a category that was hardly seen from naming everything.
+    return {name: round(float((flags[name].sum() + 10) / (count + 10)), 4) for name in CATEGORIES}
+
+
+def distinctive(chances: NDArray[Any], rates: Mapping[str, float] | None) -> str:
+    """The category that most sets a phrase apart, from the chance and the rate of each."""
+    usual = np.array([(rates or {}).get(name, 1) for name in CATEGORIES])
+    return CATEGORIES[int(np.argmax(chances / usual**RARITY))]
+
+
+def rank_clauses(
+    text: str, scores: TokenScores, rates: Mapping[str, float] | None = None
+) -> list[Clause]:
     """Best first. A clause's score is the mean over its characters that some token covers."""
     # Each character takes the most suspect of the tokens that cover it.
     token_at = np.full(len(text), -1)
@@ -87,7 +109,7 @@ def rank_clauses(text: str, scores: TokenScores) -> list[Clause]:
         if tokens.size:
             score = float(scores.pcl[tokens].mean())
             if scores.categories is not None:
-                category = CATEGORIES[np.argmax(scores.pcl[tokens] @ scores.categories[tokens])]
+                category = distinctive(scores.pcl[tokens] @ scores.categories[tokens], rates)
         clauses.append(Clause(start, end, score, category))
     return sorted(clauses, key=lambda clause: -clause.score)
 
@@ -102,7 +124,8 @@ def _cut(
 
 def _gap(text: str, before: re.Match[str], after: re.Match[str]) -> str:
     """What stands between two words, but for the full stop of an abbreviation."""
-    gap = text[before.end() : after.start()][:_WIDEST_GAP]
+    # A run of spaces may stand for an address that is not scored.
+    gap = re.sub(" +", " ", text[before.end() : after.start()])[:_WIDEST_GAP]
     return re.sub(r"^ ?\.(?!\.)", "", gap) if _ABBREVIATION.match(before[0]) else gap
 
 

@@ -1,30 +1,43 @@
 """A trained detector, pointed at anyone's text."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit
 
-from pcl_detect.checkpoints import fingerprint
 from pcl_detect.clauses import TokenScores
 from pcl_detect.errors import PclError
 from pcl_detect.features.keywords import KeywordFinder
 from pcl_detect.labels import PCL
 from pcl_detect.limits import LONGEST_TEXT
-from pcl_detect.models.calibration import Calibration, decide
+from pcl_detect.models.calibration import Calibration, Scores, decide
 from pcl_detect.models.job import Scorer
-from pcl_detect.scoring.committee import Marker
+from pcl_detect.models.marks import Marks
+from pcl_detect.models.phrases.reading import Reading
+from pcl_detect.scoring.committee import CommitteeScorer, Marker, Reader
 from pcl_detect.scoring.folder import Manifest, load_manifest, load_scorer
+from pcl_detect.scoring.names import locate, name_of
+from pcl_detect.scoring.phrases import PhraseScorer
 from pcl_detect.text import Span, normalise, origins
 
 Texts = str | Iterable[str | None]
 
 
+class Evidence(NamedTuple):
+    """Where in a text its score comes from."""
+
+    tokens: TokenScores
+    # (start, end, score) of each window, for a detector that scores in windows.
+    windows: list[tuple[int, int, float]]
+
+
 class Detector:
-    """`Detector.load("data/models/roberta").predict(["Some paragraph."])`"""
+    """`Detector.load("starter").predict(["Some paragraph."])`"""
 
     def __init__(self, manifest: Manifest, scorer: Scorer, name: str = "detector") -> None:
         self.manifest = manifest
@@ -35,19 +48,21 @@ class Detector:
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> Self:
-        manifest = load_manifest(Path(folder))
-        scorer = load_scorer(Path(folder), manifest, device)
-        return cls(manifest, scorer, Path(folder).resolve().name)
+        """`folder` may also be a detector's name, such as `starter`."""
+        manifest = load_manifest(found := locate(Path(folder)))
+        return cls(manifest, load_scorer(found, manifest, device), name_of(Path(folder)))
 
     @property
     def digest(self) -> str:
         """Changes with its weights, thresholds or keywords, and not with its name or card."""
-        return fingerprint(self.manifest.model_dump(), [])[:12]
+        return self.manifest.digest
 
     @property
     def blinded_by_long_text(self) -> bool:
         """Whether it scores a paragraph as a whole, so that plain sentences can hide a finding."""
-        return True
+        scorer = self._scorer
+        parts = scorer.members if isinstance(scorer, CommitteeScorer) else [scorer]
+        return not all(isinstance(part, PhraseScorer) for part in parts)
 
     @property
     def labels(self) -> list[str]:
@@ -78,9 +93,38 @@ class Detector:
         logits = np.empty((0, len(self.labels)))
         if present:
             logits = self._scorer.logits(paragraphs, contexts)
-        scored = decide(logits, calibrations).astype(dict.fromkeys(self.labels, "Int8"))
-        every_row = scored.set_axis(present).reindex(range(len(given)))
-        return every_row.set_axis(texts.index) if isinstance(texts, pd.Series) else every_row
+        return self._answers(logits, calibrations, present, texts, len(given))
+
+    def examine(
+        self,
+        texts: Sequence[str],
+        keywords: Sequence[str] | None = None,
+        *,
+        find_keywords: bool = True,
+        threshold: float | None = None,
+    ) -> tuple[pd.DataFrame, Callable[[list[int]], list[Evidence]]]:
+        """What `predict` gives, and a function that gives the evidence for some of the rows.
+
+        A phrase head has it from the same pass. Any other detector reads those rows again.
+        """
+        calibrations, given = self._calibrations(threshold), _strings(texts)
+        present, paragraphs, contexts = self._prepared(given, keywords, find_keywords)
+        scorer, number_of = self._scorer, {row: number for number, row in enumerate(present)}
+        reading = None
+        if present and isinstance(scorer, Reader):
+            reading = scorer.read(paragraphs, contexts)
+        logits = reading.logits if reading else np.empty((0, len(self.labels)))
+        if present and not reading:
+            logits = scorer.logits(paragraphs, contexts)
+
+        def evidence(rows: list[int]) -> list[Evidence]:
+            numbers = [number_of[row] for row in rows]
+            if reading:
+                return [self._evidence(reading, n, given[present[n]]) for n in numbers]
+            again = [given[row] for row in rows], [contexts[number] for number in numbers]
+            return [Evidence(tokens, []) for tokens in self._second_pass(*again)]
+
+        return self._answers(logits, calibrations, present, given, len(given)), evidence
 
     def highlight(
         self, texts: Texts, keywords: Texts | None = None, *, find_keywords: bool = True
@@ -110,10 +154,41 @@ class Detector:
         scorer = self._scorer
         if present and isinstance(scorer, Marker) and (marks := scorer.marks(paragraphs, contexts)):
             for number, row in enumerate(present):
-                (offsets, by_label), source = marks.of_row(number), np.array(origins(given[row]))
-                as_given = np.stack([source[offsets[:, 0]], source[offsets[:, 1] - 1] + 1], axis=1)
-                found[row] = TokenScores.of(as_given, by_label)
+                found[row] = _token_scores(marks, number, np.array(origins(given[row])))
         return found
+
+    def _answers(
+        self,
+        logits: Scores,
+        calibrations: dict[str, Calibration],
+        present: list[int],
+        texts: Texts,
+        count: int,
+    ) -> pd.DataFrame:
+        scored = decide(logits, calibrations).astype(dict.fromkeys(self.labels, "Int8"))
+        every_row = scored.set_axis(present).reindex(range(count))
+        return every_row.set_axis(texts.index) if isinstance(texts, pd.Series) else every_row
+
+    def _evidence(self, reading: Reading, number: int, text: str) -> Evidence:
+        source, fit = np.array(origins(text)), self.manifest.labels[self.labels[0]]
+        offsets, shortfalls = reading.windows.of_row(number)
+        scores = expit(fit.slope * (reading.logits[number, 0] - shortfalls) + fit.intercept)
+        windows = [
+            (int(source[start]), int(source[end - 1]) + 1, float(score))
+            for (start, end), score in zip(offsets, scores, strict=True)
+        ]
+        return Evidence(_token_scores(reading.marks, number, source), windows)
+
+    def _second_pass(self, texts: list[str], keywords: list[str]) -> list[TokenScores]:
+        """Without a token head, each highlighted character scores 1 and every other 0."""
+        found = self.token_scores(texts, keywords, find_keywords=False)
+        if all(found):
+            return [scores for scores in found if scores]
+        highlights = self.highlight(texts, keywords, find_keywords=False)
+        return [
+            TokenScores(np.array([(0, len(text)), *spans]), np.array([0.0] + [1.0] * len(spans)))
+            for text, spans in zip(texts, highlights, strict=True)
+        ]
 
     def _calibrations(self, threshold: float | None) -> dict[str, Calibration]:
         tuned = self.manifest.labels
@@ -142,6 +217,13 @@ class Detector:
                 paragraphs.append(paragraph)
                 contexts.append(context or (self._finder.find(paragraph) if find_keywords else ""))
         return present, paragraphs, contexts
+
+
+def _token_scores(marks: Marks, number: int, source: NDArray[np.int64]) -> TokenScores:
+    """`source` leads from each character of the normalised text to the text as it was given."""
+    offsets, by_label = marks.of_row(number)
+    as_given = np.stack([source[offsets[:, 0]], source[offsets[:, 1] - 1] + 1], axis=1)
+    return TokenScores.of(as_given, by_label)
 
 
 def _strings(texts: Texts) -> list[str]:

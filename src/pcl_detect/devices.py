@@ -8,6 +8,7 @@ import joblib
 import torch
 
 from pcl_detect.errors import PclError, first_line
+from pcl_detect.params import Encoder
 
 
 def pick_device(choice: str = "auto") -> torch.device:
@@ -56,6 +57,10 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type != "cpu":
         return bfloat16_is_faster(device)
     return _cpu_has("amx_bf16") or (_cpu_has("avx512_bf16") and _is_amd())
+
+
+def trains_in_bfloat16(encoder: Encoder, device: torch.device) -> bool:
+    return has_bfloat16(device) if encoder.bfloat16 else bfloat16_is_faster(device)
 
 
 @cache

@@ -17,14 +17,19 @@ def whole(target: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        if draft.is_file():
-            # Without this, a power cut can leave the new name on an empty file.
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-        elif target.is_dir():
+        sync(draft)
+        if draft.is_dir() and target.is_dir():
             shutil.copymode(target, draft)
             shutil.rmtree(target)
         replace_keeping_mode(draft, target)
+
+
+def sync(draft: Path) -> None:
+    """Without this, a power cut can leave the final name on empty files."""
+    for path in [draft, *draft.rglob("*")]:
+        if path.is_file():
+            with path.open("rb") as written:
+                os.fsync(written.fileno())
 
 
 def replace_keeping_mode(draft: Path, target: Path) -> None:

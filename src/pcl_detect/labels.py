@@ -13,6 +13,8 @@ CATEGORIES = (
     "the_poorer_the_merrier",
 )
 LABELS = (PCL, *CATEGORIES)
+# Where a held-out row may say how many rows it stands for, if it was not drawn evenly.
+WEIGHT = "weight"
 
 Task = Literal["both", "pcl", "categories"]
 TASK_LABELS: dict[Task, tuple[str, ...]] = {"both": LABELS, "pcl": (PCL,), "categories": CATEGORIES}

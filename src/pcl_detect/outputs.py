@@ -1,4 +1,4 @@
-"""Keeping users' files out of the stages' outputs, which DVC deletes before it runs a stage."""
+"""Keeping users' files out of the stages' outputs, which a stage replaces when it runs."""
 
 import shutil
 import zlib

@@ -13,7 +13,7 @@ from pcl_detect.labels import Task
 Weighting = Literal["none", "ins", "isns", "ens"]
 Schedule = Literal["linear", "constant"]
 Pooling = Literal["first", "mean"]
-CorpusName = Literal["dpm", "sample", "table", "talkdown", "ucc"]
+CorpusName = Literal["dpm", "sample", "starter", "table", "talkdown", "ucc"]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -92,6 +92,8 @@ class Trainable(_Model):
     ratio: float | None = Field(default=None, ge=0)
     seed: Seed | None = None
     folds: list[Annotated[int, Field(ge=1, le=FOLD_COUNT)]] = []
+    # Learn and validate on this corpus instead. `corpus.source` then gives only the dev rows.
+    train_on: CorpusName | None = None
     # Corpora whose rows join those of `corpus.source`. They are not one nested key, as DVC loses
     # a `-S` into a mapping that several entries inherit.
     also_train: list[CorpusName] = []
@@ -140,28 +142,50 @@ class Encoder(Section):
     bfloat16: bool = False
 
 
-class Transformer(Trainable):
-    kind: Literal["transformer"]
+class _OnEncoder(Trainable):
     encoder: Encoder
-    trained_layers: Count | None
     soft_targets: bool = True
-    epochs: Count
-    batch_size: Count
-    learning_rate: Positive
-    head_learning_rate: Positive
-    warmup: Fraction = 0.1
-    schedule: Schedule = "linear"
-    weight_decay: Fraction = 0.01
-    negative_share: float = Field(default=1, gt=0, le=1)
-    pooling: Pooling = "first"
-    train_embeddings: bool = True
-    layer_decay: float = Field(default=1, gt=0, le=1)
-    pcl_weight: Positive = 1
     grade_targets: list[Annotated[float, Field(ge=0, le=1)]] = Field(
         default=list(GRADE_TARGETS), min_length=5, max_length=5
     )
+    pcl_weight: Positive = 1
+    negative_share: float = Field(default=1, gt=0, le=1)
+    epochs: Count
+    batch_size: Count
+    learning_rate: Positive
+    warmup: Fraction = 0.1
+    schedule: Schedule = "linear"
+    weight_decay: Fraction = 0.01
+
+
+class Transformer(_OnEncoder):
+    kind: Literal["transformer"]
+    trained_layers: Count | None
+    head_learning_rate: Positive
+    pooling: Pooling = "first"
+    train_embeddings: bool = True
+    layer_decay: float = Field(default=1, gt=0, le=1)
     teacher: ModelName | None = None
     teacher_share: float = Field(default=0.5, ge=0, le=1)
+
+    @property
+    def depths(self) -> list[int]:
+        """The frozen layers whose states it reads."""
+        return [self.encoder.frozen_layers] if self.encoder.frozen_layers else []
+
+
+class Phrases(_OnEncoder):
+    kind: Literal["phrases"]
+    # Each of these layers gets a head too, beside the trunk's top one.
+    lower_layers: list[Count] = []
+    width: Count = 128
+    window: int = Field(default=90, ge=3)
+    dropout: Fraction = 0.3
+    span_weight: float = Field(default=1, ge=0)
+
+    @property
+    def depths(self) -> list[int]:
+        return sorted({*self.lower_layers, self.encoder.frozen_layers})
 
 
 class Committee(_Model):
@@ -175,8 +199,9 @@ class Committee(_Model):
 
 
 Classical = Svm | NaiveBayes | DecisionTree | Perceptron | GradientBoosting
-Recipe = Annotated[Classical | Transformer | Committee, Field(discriminator="kind")]
-_KINDS = get_args(Classical | Transformer | Committee)
+OnEncoder = Transformer | Phrases
+Recipe = Annotated[Classical | OnEncoder | Committee, Field(discriminator="kind")]
+_KINDS = get_args(Classical | OnEncoder | Committee)
 
 
 class Params(Section):
@@ -219,6 +244,27 @@ class Params(Section):
         if isinstance(recipe := self.model[name], Committee):
             return list(dict.fromkeys([*recipe.members, *recipe.category_members]))
         return [name]
+
+    def check_committee(self, name: str) -> None:
+        """Members that hold out different rows cannot be calibrated as the mix that is served."""
+        recipes = {entry: self.model[entry] for entry in self.members_of(name)}
+        held_out = {
+            entry: (
+                sorted(set(recipe.folds)),
+                recipe.train_on or self.corpus.source,
+                set(recipe.also_validate) - {self.corpus.source},
+            )
+            for entry, recipe in recipes.items()
+            if isinstance(recipe, Trainable)
+        }
+        first, *others = held_out
+        for other in others:
+            if held_out[other] != held_out[first]:
+                raise PclError(
+                    f"model.{name}: its members {first} and {other} hold out different rows, so "
+                    "no row shows how they score together. Give them the same folds, train_on "
+                    f"and also_validate.\n{RESTORE_ADVICE}"
+                )
 
     def trained_entries(self) -> list[str]:
         return list(dict.fromkeys(each for name in self.models for each in self.members_of(name)))

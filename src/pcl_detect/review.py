@@ -1,20 +1,19 @@
 """What to change in a paragraph. `pcl check`, `pcl explain` and `pcl serve` all show this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from pcl_detect.advice import ADVICE, Advice
-from pcl_detect.clauses import Clause, TokenScores, rank_clauses
+from pcl_detect.clauses import distinctive, rank_clauses
 from pcl_detect.detector import Detector
 from pcl_detect.labels import CATEGORIES, score_column
-
-MOST_MARKS = 3
-# The best clause is always marked. Another must score at least this share of its score,
-CLOSE_TO_BEST = 0.75
-# and must not take the marks past this share of the paragraph.
-LARGEST_SHARE = 0.5
+from pcl_detect.scoring.marking import CLOSE_TO_BEST as CLOSE_TO_BEST
+from pcl_detect.scoring.marking import LARGEST_SHARE as LARGEST_SHARE
+from pcl_detect.scoring.marking import MOST_MARKS as MOST_MARKS
+from pcl_detect.scoring.marking import phrases_to_mark
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,10 @@ def review(
 
     `mark_from` also marks the texts that reach this score without being flagged.
     """
-    answers = detector.predict(
+    answers, evidence_for = detector.examine(
         texts, keywords, find_keywords=find_keywords, threshold=threshold
-    ).dropna()
-    categories = [label for label in detector.labels if label in CATEGORIES]
+    )
+    answers, rates = answers.dropna(), detector.manifest.category_rates
     reviews: list[Review | None] = [None] * len(texts)
     to_mark: list[tuple[int, Review, str | None]] = []
     for row, answer in zip(answers.index, answers.to_dict("records"), strict=True):
@@ -60,45 +59,22 @@ def review(
         flagged = any(answer[label] for label in detector.deciding_labels)
         reviews[row] = reviewed = Review(score, flagged)
         if flagged or (mark_from is not None and score >= mark_from):
-            likeliest = max(
-                categories,
-                key=lambda name: (answer[name], answer[score_column(name)]),
-                default=None,
-            )
-            to_mark.append((row, reviewed, likeliest))
-    marked_texts = [texts[row] for row, _, _ in to_mark]
-    marked_keywords = [keywords[row] if keywords else "" for row, _, _ in to_mark]
-    found = _token_scores(detector, marked_texts, marked_keywords, find_keywords)
-    for (row, reviewed, likeliest), scores in zip(to_mark, found, strict=True):
-        reviewed.marks.extend(
-            Mark(clause.start, clause.end, clause.category or likeliest)
-            for clause in _worth_marking(texts[row], rank_clauses(texts[row], scores))
-        )
+            to_mark.append((row, reviewed, _category_of(answer, rates)))
+    tuned = detector.manifest.labels[detector.labels[0]].threshold
+    flag_from = tuned if threshold is None else threshold
+    found = evidence_for([row for row, _, _ in to_mark])
+    for (row, reviewed, category), evidence in zip(to_mark, found, strict=True):
+        ranked = rank_clauses(texts[row], evidence.tokens, rates)
+        windows = [(start, end) for start, end, score in evidence.windows if score >= flag_from]
+        named = [clause._replace(category=clause.category or category) for clause in ranked]
+        phrases = phrases_to_mark(texts[row], named, windows, category)
+        reviewed.marks.extend(Mark(each.start, each.end, each.category) for each in phrases)
     return reviews
 
 
-def _token_scores(
-    detector: Detector, texts: list[str], keywords: list[str], find_keywords: bool
-) -> list[TokenScores]:
-    """Without a token head, each highlighted character scores 1 and every other 0."""
-    found = detector.token_scores(texts, keywords, find_keywords=find_keywords)
-    if all(found):
-        return [scores for scores in found if scores]
-    highlights = detector.highlight(texts, keywords, find_keywords=find_keywords)
-    return [
-        TokenScores(np.array([(0, len(text)), *spans]), np.array([0.0] + [1.0] * len(spans)))
-        for text, spans in zip(texts, highlights, strict=True)
-    ]
-
-
-def _worth_marking(text: str, ranked: list[Clause]) -> list[Clause]:
-    """With nothing to tell its clauses apart, the whole paragraph."""
-    if not ranked or not ranked[0].score:
-        return [Clause(len(text) - len(text.lstrip()), len(text.rstrip()), 0, None)]
-    chosen = ranked[:1]
-    for clause in ranked[1:MOST_MARKS]:
-        covered = sum(end - start for start, end, _, _ in [*chosen, clause])
-        if clause.score < CLOSE_TO_BEST * ranked[0].score or covered > LARGEST_SHARE * len(text):
-            break
-        chosen.append(clause)
-    return chosen
+def _category_of(answer: Mapping[Any, Any], rates: Mapping[str, float]) -> str | None:
+    """The paragraph's own, for a detector whose tokens have none. A flagged one goes first."""
+    known = [name for name in CATEGORIES if name in answer]
+    running = [name for name in known if answer[name]] or known
+    chances = [answer[score_column(name)] if name in running else -1 for name in CATEGORIES]
+    return distinctive(np.array(chances), rates) if known else None

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import contexts_of, tokenize_pairs
 from pcl_detect.models.inputs import Inputs
-from pcl_detect.params import Encoder, Transformer
+from pcl_detect.params import Encoder, Phrases, Transformer
 
 FAMILIES = ("bert", "roberta", "distilbert", "albert", "mpnet")
 _SIZES = {"hidden_size": 32, "num_attention_heads": 4, "num_hidden_layers": 4}
@@ -68,6 +68,17 @@ def tiny_recipe(folder, frozen=2, **changes):
         # Short enough that some of the sample's paragraphs take two windows.
         encoder=Encoder(name=str(folder), frozen_layers=frozen, max_tokens=56),
         **{"learning_rate": 3e-3, "head_learning_rate": 3e-3} | settings,
+    )
+
+
+def tiny_phrases(folder, **changes):
+    settings = {"lower_layers": [1], "width": 32, "window": 36, "epochs": 12, "dropout": 0.1}
+    encoder = tiny_recipe(folder).encoder
+    return Phrases(
+        kind="phrases",
+        encoder=encoder,
+        batch_size=16,
+        **{"learning_rate": 1e-2} | settings | changes,
     )
 
 

@@ -10,13 +10,16 @@ from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pcl_detect.cards.notes import sealed
-from pcl_detect.cards.probes import run_probes
+from pcl_detect.cards.probes import all_probes, flagged_by
 from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.detector import Detector
+from pcl_detect.evaluation.checks import flagged_in, joined_scores
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.files import whole
+from pcl_detect.files import read_json, whole
 from pcl_detect.labels import PCL
 from pcl_detect.params import Encoder, params_yaml
+from pcl_detect.scoring.folder import load_manifest
+from pcl_detect.training.experiment import JOINED, PROBES
 
 # The manifest does not list it, so a copy of the folder may have another.
 CARD_FILE = "README.md"
@@ -33,12 +36,21 @@ def write_card(
     validation: Scorecard | None = None,
     cautions: Sequence[str] = (),
     notes: str = "",
+    checks: dict[str, Scorecard] | None = None,
+    cross_validated: bool = False,
 ) -> None:
-    """`tests` are named sets of held-out rows. The first is the one that has the keywords."""
-    detector = Detector.load(folder, device)
-    sources = detector.manifest.trained_on.split("+")
+    """`tests` are named sets of held-out rows. The first is the one that has the keywords.
+
+    Without the `checks` that a run has scored, the detector is loaded to score the probes.
+    """
+    manifest, checks = load_manifest(folder), checks or {}
+    sources, joined = manifest.trained_on.split("+"), checks.get(JOINED)
+    if PROBES in checks:
+        probes = all_probes().assign(flagged=flagged_in(checks[PROBES]))
+    else:
+        probes = flagged_by(Detector.load(folder, device), all_probes())
     scores = [score for test, scorecard in tests.items() for score in _scores(test, scorecard)]
-    tuned = detector.manifest.labels[PCL].threshold if PCL in detector.labels else None
+    tuned = manifest.labels[PCL].threshold if PCL in manifest.labels else None
     pages = Environment(
         loader=PackageLoader("pcl_detect.cards", "."),
         undefined=StrictUndefined,
@@ -47,9 +59,9 @@ def write_card(
     )
     pages.filters["plain"] = _plain
     text = pages.get_template("card.md.jinja").render(
-        metadata=_metadata(folder.name, encoder, sources, scores).to_yaml(),
+        metadata=_metadata(folder, encoder, sources, scores).to_yaml(),
         name=folder.name,
-        labels=detector.labels,
+        labels=list(manifest.labels),
         sources=[SOURCES[source] for source in sources if source in SOURCES],
         cautions=cautions,
         notes=notes,
@@ -61,8 +73,11 @@ def write_card(
         params=_as_yaml(params),
         tests=tests,
         scores=scores,
-        keywords=next(iter(tests.values())).by_keyword(detector.manifest.keywords),
-        probes=run_probes(detector),
+        keywords=next(iter(tests.values())).by_keyword(manifest.keywords),
+        cross_validated=cross_validated,
+        joined=joined_scores(joined) if joined and tuned is not None else None,
+        probes=probes[probes["kind"] == "mentions"],
+        by_kind=probes.groupby("kind")["flagged"].agg(["sum", "size"]).to_dict("index"),
     )
     with whole(folder / CARD_FILE) as draft:
         draft.write_text(sealed(text, folder.name), encoding="utf-8", newline="\n")
@@ -86,7 +101,7 @@ def _scores(test: str, scorecard: Scorecard) -> list[dict[str, Any]]:
 
 
 def _metadata(
-    name: str, encoder: Encoder | None, sources: list[str], scores: list[dict[str, Any]]
+    folder: Path, encoder: Encoder | None, sources: list[str], scores: list[dict[str, Any]]
 ) -> ModelCardData:
     task = "text-classification"
     results = [
@@ -102,17 +117,24 @@ def _metadata(
     ]
     restricted = any(SOURCES[source].research_only for source in sources if source in SOURCES)
     return ModelCardData(
-        model_name=name,
+        model_name=folder.name,
         language=None if "table" in sources else "en",
         license="other" if restricted else None,
         license_name="research-use-only" if restricted else None,
-        library_name="transformers" if encoder else None,
+        library_name="transformers" if _is_stock(folder) else None,
         # The Hub refuses a card whose base model is a folder.
         base_model=encoder.name if encoder and not Path(encoder.name).is_dir() else None,
         pipeline_tag=task,
         tags=["pcl-detect", "patronizing-language"],
         eval_results=results,
     )
+
+
+def _is_stock(folder: Path) -> bool:
+    """Whether transformers gives its logits. It would read a mean-pooled model's first token."""
+    if not (folder / "config.json").is_file():
+        return False
+    return bool(read_json(folder / "input.json").get("pooling", "first") == "first")
 
 
 def _as_yaml(params: dict[str, Any]) -> str:

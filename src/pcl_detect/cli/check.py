@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
-from pcl_detect.cli.options import Device, Encoding, Model, Threshold
+from pcl_detect.cli.options import DEFAULT_MODEL, Device, Encoding, Model, Threshold
 from pcl_detect.errors import exit_on_error
 
 FLAGGED, FAILED = 1, 2
@@ -19,7 +19,7 @@ def check(
         list[Path],
         Argument(help="Word, PDF, HTML, Markdown or text files, or folders; - for standard input."),
     ],
-    model: Model,
+    model: Model = DEFAULT_MODEL,
     threshold: Threshold = None,
     output_format: Annotated[
         Literal["text", "json", "github", "sarif"],

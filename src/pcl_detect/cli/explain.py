@@ -11,11 +11,11 @@ from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
 @app.command()
 def explain(
     files: options.Inputs,
-    model: options.Model,
     output: Annotated[
         Path,
         Option("--output", "-o", help="The .html page to write, or a .docx copy with comments."),
     ],
+    model: options.Model = options.DEFAULT_MODEL,
     threshold: options.Threshold = None,
     order: Annotated[
         Literal["score", "document"], Option(case_sensitive=False, help="Of the paragraphs.")

@@ -4,11 +4,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pcl_detect.cli.app import app
+from pcl_detect.errors import printable
 
 
 @app.command()
 def export(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A transformer detector's folder.")],
+    model: Annotated[Path, Argument(metavar="MODEL", help="A detector's name or folder.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")],
     int8: Annotated[
         bool, Option("--int8", help="Round the weights: faster, a little less exact.")
@@ -18,4 +19,4 @@ def export(
     from pcl_detect.export.folder import export_detector
 
     export_detector(model, output, int8=int8)
-    print(f"Wrote {output}. Use it wherever --model takes a detector.")
+    print(printable(f"Wrote {output}. Use it wherever --model takes a detector."))

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pcl_detect.cli.app import app
+from pcl_detect.errors import printable
 
 
 @app.command()
@@ -16,7 +17,8 @@ def init(
 
     init(folder, list(dict.fromkeys(models.replace(",", " ").split())) or [models])
     print(
-        f"Made a project in {folder}. Run `dvc repro` there, and commit it before `dvc exp run`.\n"
+        f"Made a project in {printable(str(folder))}. Run `dvc repro` there, and commit it before "
+        "`dvc exp run`.\n"
         "It trains on the model-written sample until you change `corpus` in params.yaml."
     )
     if not (folder / ".git").exists():

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from pcl_detect.scoring.names import STARTER
+
 Inputs = Annotated[
     list[Path],
     Argument(
@@ -14,8 +16,14 @@ Inputs = Annotated[
     ),
 ]
 Model = Annotated[
-    Path, Option(metavar="DIR", envvar="PCL_MODEL", help="A detector, such as data/models/roberta.")
+    Path,
+    Option(
+        metavar="DETECTOR",
+        envvar="PCL_MODEL",
+        help="A detector's name, or its folder, such as data/models/phrases.",
+    ),
 ]
+DEFAULT_MODEL = Path(STARTER)
 TextColumn = Annotated[str, Option(metavar="NAME", help="The column to score, in any letter case.")]
 KeywordColumn = Annotated[
     str | None,
@@ -27,7 +35,7 @@ InputFormat = Annotated[
     TableFormat | None, Option(case_sensitive=False, help="[default: by the file's suffix]")
 ]
 TableOrDocumentFormat = Annotated[
-    Literal[TableFormat, "docx", "pdf", "html", "markdown"] | None,
+    Literal[TableFormat, "docx", "pdf", "html", "markdown", "rst"] | None,
     Option(case_sensitive=False, help="[default: by the file's suffix]"),
 ]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp1252 or utf-16.")]

@@ -5,6 +5,7 @@ from typer import Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
+    DEFAULT_MODEL,
     Device,
     Encoding,
     FindKeywords,
@@ -27,7 +28,7 @@ from pcl_detect.cli.options import (
 @app.command()
 def predict(
     files: Inputs,
-    model: Model,
+    model: Model = DEFAULT_MODEL,
     output: Annotated[
         Path, Option("--output", "-o", help="A file, or a folder for semeval; - prints it.")
     ] = Path("-"),

@@ -4,12 +4,12 @@ from typing import Annotated
 from typer import Option
 
 from pcl_detect.cli.app import app
-from pcl_detect.cli.options import Device, Model
+from pcl_detect.cli.options import DEFAULT_MODEL, Device, Model
 
 
 @app.command()
 def serve(
-    model: Model,
+    model: Model = DEFAULT_MODEL,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen. The default is this computer only.")
     ] = "127.0.0.1",

@@ -16,7 +16,7 @@ FILES = (
     *("dvc.yaml", ".dvcignore", ".gitattributes", ".gitignore"),
     *("data/README.md", "notes/README.md", "metrics/out_of_fold/README.md"),
 )
-FOLDERS = ("stages", "sample")
+FOLDERS = ("stages", "sample", "starter")
 DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
 

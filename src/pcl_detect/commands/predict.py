@@ -15,6 +15,7 @@ from pcl_detect.detector import Detector
 from pcl_detect.errors import PclError, note
 from pcl_detect.labels import score_column
 from pcl_detect.scoring.folder import Manifest, load_manifest
+from pcl_detect.scoring.names import name_of
 from pcl_detect.tables.read import format_of
 from pcl_detect.tables.table import Row, Table
 from pcl_detect.tables.write import WRITERS
@@ -70,7 +71,7 @@ def _on_cluster(address: str, model: Path, device: str, options: dict[str, Any])
 
     manifest = load_manifest(model)
     score = partial(predict_on_cluster, address, model, manifest, device, options)
-    return model.resolve().name, manifest, score
+    return name_of(model), manifest, score
 
 
 def _target(

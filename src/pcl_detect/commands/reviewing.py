@@ -65,7 +65,7 @@ class Reviewer:
 
         with tqdm(desc="Checking", total=0, unit="paragraph", delay=2, leave=False) as progress:
             for document in documents:
-                progress.total += len(document.paragraphs)
+                progress.total = (progress.total or 0) + len(document.paragraphs)
                 for paragraph in document.paragraphs:
                     batch.append((document.name, paragraph))
                     characters += len(paragraph.text)

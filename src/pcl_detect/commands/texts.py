@@ -16,6 +16,7 @@ from pcl_detect.tables.table import Row, Table
 CHUNK_SIZES = {
     "classical": (2000, 1_000_000),
     "transformer": (128, 30_000),
+    "phrases": (128, 30_000),
     "committee": (128, 30_000),
     # An export batches only rows of equal length, so it needs more to choose from.
     "onnx": (512, 120_000),

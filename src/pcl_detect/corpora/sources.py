@@ -9,6 +9,7 @@ import pandas as pd
 from pcl_detect.corpora import talkdown
 from pcl_detect.corpora.dpm import read_dpm
 from pcl_detect.corpora.own_table import read_own_table
+from pcl_detect.corpora.starter import STARTER_TABLE, read_starter
 from pcl_detect.corpora.ucc import read_ucc
 from pcl_detect.params import Corpus
 
@@ -46,6 +47,14 @@ SOURCES = {
         lambda _, corpus: read_dpm(Path(corpus.path)),
         "The model-written, model-labelled sample of pcl-detect. Its scores say nothing about real "
         "accuracy.",
+        downloaded=False,
+    ),
+    "starter": Source(
+        "Starter corpus",
+        lambda _, __: read_starter(STARTER_TABLE),
+        "The starter corpus of pcl-detect: invented paragraphs, model-written and model-labelled. "
+        "No person checked its labels, and it takes no text from another corpus. Scores on its "
+        "own rows are no evidence of accuracy.",
         downloaded=False,
     ),
     "table": Source(

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold, train_test_split
 
 from pcl_detect.errors import PclError
 from pcl_detect.files import read_json
@@ -68,7 +67,13 @@ def folds_of(
     corpus: pd.DataFrame, parts: Parts, count: int
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """The rows to train on and to hold out. No dev row is in either, and no group in both."""
-    rows = corpus.drop(parts.dev.index)
+    return folds_in(corpus.drop(parts.dev.index), count)
+
+
+def folds_in(rows: pd.DataFrame, count: int) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    # Imported here, as it takes a second, and most stages only load a finished split.
+    from sklearn.model_selection import StratifiedGroupKFold
+
     folds = StratifiedGroupKFold(count, shuffle=True, random_state=0)
     for train, held_out in folds.split(rows, rows[PCL], rows["group"]):
         yield rows.iloc[train], rows.iloc[held_out]
@@ -76,6 +81,8 @@ def folds_of(
 
 def _carve(rows: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Set aside whole groups, in proportion from those with and those without a positive."""
+    from sklearn.model_selection import train_test_split
+
     has_positive = rows.groupby("group")[PCL].max()
     # One group alone of its kind cannot be shared out, and stays with the training side.
     alone = has_positive.map(has_positive.value_counts()) == 1

@@ -1,5 +1,6 @@
 """How often the clause that a detector points at is the patronizing one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,37 @@ import pandas as pd
 from pcl_detect.clauses import Clause, TokenScores, rank_clauses
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.measures import Counts
+from pcl_detect.labels import CATEGORIES
 from pcl_detect.models.marks import Marks
 
 
-def clause_scores(rows: pd.DataFrame, marks: Marks, commonest: str) -> dict[str, Any]:
+def clause_scores(
+    rows: pd.DataFrame, marks: Marks, commonest: str, rates: Mapping[str, float] | None = None
+) -> dict[str, Any]:
     """Over `rows`, which have gold spans. The rival is the longest clause, called `commonest`."""
     picks: dict[str, list[list[float]]] = {"top": [], "longest": []}
+    named, touched = [], []
     for row, text, spans in zip(rows.index, rows["text"], rows["spans"], strict=True):
-        ranked = rank_clauses(text, TokenScores.of(*marks.of_row(row))) or [Clause(0, 0, 0, None)]
+        scores = TokenScores.of(*marks.of_row(row))
+        ranked = rank_clauses(text, scores, rates) or [Clause(0, 0, 0, None)]
         longest = max(ranked, key=lambda clause: (clause.end - clause.start, -clause.start))
         picks["top"].append(_judged(ranked[0], text, spans))
         picks["longest"].append(_judged(longest._replace(category=commonest), text, spans))
-    return {name: _means(np.array(judged), rows["group"]) for name, judged in picks.items()}
+        named.append(ranked[0].category)
+        touched.append(_touched(ranked[0], spans))
+    means = {name: _means(np.array(judged), rows["group"]) for name, judged in picks.items()}
+    return means | {"categories": {each: _naming(each, named, touched) for each in CATEGORIES}}
+
+
+def _naming(category: str, named: list[str | None], touched: list[set[str]]) -> dict[str, Any]:
+    """Recall is over the top clauses that touch a gold span of this category."""
+    hits = [name == category for name, gold in zip(named, touched, strict=True) if category in gold]
+    recall = round(float(np.mean(hits)), DECIMALS) if hits else None
+    return {"named": named.count(category), "gold": len(hits), "recall": recall}
+
+
+def _touched(clause: Clause, spans: list[dict[str, Any]]) -> set[str]:
+    return {s["label"] for s in spans if s["start"] < clause.end and clause.start < s["end"]}
 
 
 def _means(judged: Counts, groups: "pd.Series[str]") -> dict[str, Any]:
@@ -32,6 +52,6 @@ def _means(judged: Counts, groups: "pd.Series[str]") -> dict[str, Any]:
 
 
 def _judged(clause: Clause, text: str, spans: list[dict[str, Any]]) -> list[float]:
-    touched = {s["label"] for s in spans if s["start"] < clause.end and clause.start < s["end"]}
+    touched = _touched(clause, spans)
     share = (clause.end - clause.start) / max(len(text), 1)
     return [bool(touched), clause.category in touched, share]

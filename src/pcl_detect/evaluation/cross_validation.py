@@ -7,6 +7,7 @@ from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.measures import average_precision
 from pcl_detect.evaluation.outcome import Outcome
 from pcl_detect.labels import PCL
+from pcl_detect.training.teaching import TEXT_DIGEST, text_digests
 
 # For an entry that names no `folds` of its own.
 FOLDS = 3
@@ -41,6 +42,7 @@ def out_of_fold_logits(outcome: Outcome, corpus: str) -> pd.DataFrame:
     """Of the first corpus's rows, which is named `corpus`. It holds no text."""
     rows, logits = outcome.held_out
     table = pd.DataFrame(logits.round(LOGIT_DECIMALS), rows.index, outcome.mix.labels)
+    table.insert(0, TEXT_DIGEST, text_digests(rows))
     table.insert(0, "id", rows["id"])
     table.insert(0, "corpus", corpus)
     return table[rows.index.get_level_values(0) == 0].sort_index()

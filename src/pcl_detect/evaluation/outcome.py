@@ -1,18 +1,20 @@
 """An entry's runs taken together: their pooled logits, calibrated on held-out rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from pcl_detect.clauses import category_rates
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.labels import LABELS, PCL
-from pcl_detect.models.calibration import Calibration, Scores, calibrate
+from pcl_detect.labels import LABELS, PCL, WEIGHT
+from pcl_detect.models.calibration import Calibration, Scores, calibrate, counts_of
 from pcl_detect.models.marks import Marks
-from pcl_detect.params import Committee, Recipe
+from pcl_detect.params import Committee, OnEncoder, Recipe
 from pcl_detect.scoring.committee import Mix, Seat
-from pcl_detect.training.experiment import VALIDATION, Experiment
+from pcl_detect.training.experiment import VALIDATION, Experiment, Rows
 from pcl_detect.training.run import Run
 
 
@@ -27,11 +29,18 @@ class Member:
     def entry(self) -> str:
         return self.name.partition(".")[0]
 
+    @property
+    def kind(self) -> Literal["classical", "transformer", "phrases"]:
+        recipe = self.experiment.recipe
+        return recipe.kind if isinstance(recipe, OnEncoder) else "classical"
+
 
 @dataclass(frozen=True)
 class Outcome:
     recipe: Recipe
     members: list[Member]
+    # For labels that the runs kept from a parent, and that their rows lack.
+    inherited: dict[str, Calibration] = field(default_factory=dict)
 
     @cached_property
     def mix(self) -> Mix:
@@ -40,7 +49,7 @@ class Outcome:
         seats = [
             Seat(
                 name=member.name,
-                kind="transformer" if member.experiment.recipe.encoder else "classical",
+                kind=member.kind,
                 shares={
                     label: self._votes(member.entry, label) / entries.count(member.entry)
                     for label in member.run.labels
@@ -67,11 +76,11 @@ class Outcome:
         The rows are indexed by the number of their corpus, 0 for the first, and their place in it.
         A label that none of those runs votes on is NaN.
         """
-        numbers: dict[int, int] = {}
+        numbers: dict[str, int] = {}
         tables = [
             pd.concat(
                 {
-                    numbers.setdefault(id(rows.corpus), len(numbers)): rows.table
+                    numbers.setdefault(rows.corpus_name, len(numbers)): rows.table
                     for rows in member.experiment.validation
                 }
             )
@@ -87,8 +96,15 @@ class Outcome:
 
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
-        (rows, logits), labels = self.held_out, self.mix.labels
-        return calibrate(logits, rows[labels].mask(np.isnan(logits)), labels)
+        (rows, logits), labels = self.held_out, self.learnt
+        logits = logits[:, list(map(self.mix.labels.index, labels))]
+        gold = rows[labels].mask(np.isnan(logits)).assign(**{WEIGHT: counts_of(rows)})
+        fits = self.inherited | calibrate(logits, gold, labels)
+        return {label: fits[label] for label in self.mix.labels}
+
+    @property
+    def learnt(self) -> list[str]:
+        return [label for label in self.mix.labels if label not in self.inherited]
 
     def validation(self, labels: list[str]) -> Scorecard:
         """On the held-out rows that have a gold label and a logit for each of `labels`."""
@@ -101,7 +117,7 @@ class Outcome:
     @property
     def sections(self) -> list[list[str]]:
         """The labels of each subtask that it predicts."""
-        labels = self.mix.labels
+        labels = self.learnt
         both = [label for label in labels if label == PCL], [each for each in labels if each != PCL]
         return [section for section in both if section]
 
@@ -112,11 +128,25 @@ class Outcome:
         for name, rows in self.members[0].experiment.tests.items():
             known = [label for label in self.mix.labels if rows.table[label].notna().all()]
             if known and all(name in member.run.logits for member in self.members):
-                logits = self.mix.combined([member.run.logits[name] for member in self.members])
-                columns = list(map(self.mix.labels.index, known))
-                fits = {label: self.calibrations[label] for label in known}
-                scorecards[name] = Scorecard(rows.table, logits[:, columns], fits)
+                scorecards[name] = self._scorecard(name, rows, known)
         return scorecards
+
+    @cached_property
+    def checks(self) -> dict[str, Scorecard]:
+        """Each on the labels that flag a text."""
+        checks = self.members[0].experiment.checks.items()
+        return {name: self._scorecard(name, rows, self.sections[0]) for name, rows in checks}
+
+    def _scorecard(self, name: str, rows: Rows, labels: list[str]) -> Scorecard:
+        logits = self.mix.combined([member.run.logits[name] for member in self.members])
+        columns = list(map(self.mix.labels.index, labels))
+        fits = {label: self.calibrations[label] for label in labels}
+        return Scorecard(rows.table, logits[:, columns], fits)
+
+    @cached_property
+    def category_rates(self) -> dict[str, float]:
+        """Of the rows that taught the member that marks phrases."""
+        return category_rates(self.members[0].experiment.train[0].table)
 
     def marks(self, test: str) -> Marks | None:
         return self.members[0].run.marks(test)

@@ -13,7 +13,7 @@ from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.catalogue import HEADLINE, MEASURES
 from pcl_detect.evaluation.measures import Counts, Flags
 from pcl_detect.labels import PCL, score_column
-from pcl_detect.models.calibration import Calibration, Scores, decide
+from pcl_detect.models.calibration import Calibration, Scores, counts_of, decide
 
 Measure = Callable[[Counts], Counts]
 
@@ -27,6 +27,10 @@ class Scorecard:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         return decide(self.logits, self.calibrations).set_axis(self.rows.index)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return counts_of(self.rows)
 
     @property
     def categories(self) -> list[str]:
@@ -63,7 +67,7 @@ class Scorecard:
         }
 
     def values(self, section: dict[str, Measure], only: Flags | None = None) -> dict[str, float]:
-        counts = np.ones(len(self.rows)) if only is None else only.astype(float)
+        counts = self.counts if only is None else self.counts * only
         return {name: round(float(measure(counts)), DECIMALS) for name, measure in section.items()}
 
     def intervals(self) -> dict[str, dict[str, list[float]]]:
@@ -107,7 +111,7 @@ class Scorecard:
         return gold, flagged, self.logits[:, columns] > 0
 
     def interval(self, measure: Measure) -> list[float]:
-        return interval(resampled(measure, self.rows["group"]))
+        return interval(resampled(lambda drawn: measure(drawn * self.counts), self.rows["group"]))
 
     def _label_details(self, label: str) -> dict[str, Any]:
         gold, flagged, _ = self._flags([label])

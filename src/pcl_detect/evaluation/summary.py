@@ -5,12 +5,14 @@ from typing import Any
 import pandas as pd
 
 from pcl_detect.corpora.spans import texts_by_row, with_spans
+from pcl_detect.evaluation.checks import joined_scores, probe_scores
 from pcl_detect.evaluation.clauses import clause_scores
+from pcl_detect.evaluation.doubts import cautions_on, doubts_about
 from pcl_detect.evaluation.outcome import Outcome
 from pcl_detect.evaluation.spans import span_scores
 from pcl_detect.features.keywords import keywords_of
 from pcl_detect.labels import CATEGORIES, PCL
-from pcl_detect.training.experiment import DEV
+from pcl_detect.training.experiment import DEV, JOINED, PROBES
 
 Figures = dict[str, Any]
 
@@ -34,7 +36,12 @@ def summarise(outcome: Outcome) -> tuple[Figures, Figures]:
         details["spans"] = span_scores(marked, marks.spans(texts_by_row(marked)))
         headline["spans"] = {"f1": details["spans"]["f1"]}
         commonest = str(train[list(CATEGORIES)].sum().idxmax())
-        details["clauses"] = clause_scores(marked, marks, commonest)
+        details["clauses"] = clause_scores(marked, marks, commonest, outcome.category_rates)
+    if (joined := outcome.checks.get(JOINED)) and PCL in joined.calibrations:
+        details[JOINED] = joined_scores(joined)
+    if probes := outcome.checks.get(PROBES):
+        details[PROBES] = probe_scores(probes)
+    details["cautions"] = [*doubts_about(validations[0]), *cautions_on(outcome)]
     return headline, details
 
 

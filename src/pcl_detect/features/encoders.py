@@ -3,12 +3,12 @@
 from typing import Any
 
 from pcl_detect.errors import PclError
-from pcl_detect.params import RESTORE_ADVICE, Params, Transformer
+from pcl_detect.params import RESTORE_ADVICE, Encoder, OnEncoder, Params, Phrases
 
 
 def check_encoders(params: Params) -> None:
     for name in params.trained_entries():
-        if not isinstance(recipe := params.model[name], Transformer):
+        if not isinstance(recipe := params.model[name], OnEncoder):
             continue
         # Torch takes seconds to import, which a run of classical models need not pay.
         from pcl_detect.devices import pick_device
@@ -20,11 +20,13 @@ def check_encoders(params: Params) -> None:
             raise PclError(f"model.{name}.{problem}.\n{RESTORE_ADVICE}")
 
 
-def _problem(recipe: Transformer, config: Any) -> str | None:
-    from pcl_detect.features.families import NAMES, family_of
+def _problem(recipe: OnEncoder, config: Any) -> str | None:
+    from pcl_detect.features.families import NAMES
     from pcl_detect.features.layers import can_cut
 
     encoder, depth = recipe.encoder, config.num_hidden_layers
+    if isinstance(recipe, Phrases):
+        return _phrases_problem(recipe, config) or _window_problem(encoder, config)
     if not can_cut(config) and (encoder.frozen_layers or recipe.trained_layers):
         return (
             f"encoder.frozen_layers: should be 0, with trained_layers null, for a "
@@ -36,6 +38,27 @@ def _problem(recipe: Transformer, config: Any) -> str | None:
         return f"encoder.frozen_layers: should be below the encoder's {depth} layers"
     if (recipe.trained_layers or 0) > (left := depth - encoder.frozen_layers):
         return f"trained_layers: should be null or at most {left}, the layers that are not frozen"
+    return _window_problem(encoder, config)
+
+
+def _phrases_problem(recipe: Phrases, config: Any) -> str | None:
+    from pcl_detect.features.families import NAMES
+    from pcl_detect.features.layers import can_cut
+
+    top, depth = recipe.encoder.frozen_layers, config.num_hidden_layers
+    if not can_cut(config):
+        return f"encoder.name: should be of one of these families: {', '.join(NAMES)}"
+    if not 1 <= top <= depth:
+        return f"encoder.frozen_layers: should be from 1 to the encoder's {depth} layers"
+    if max(recipe.depths) > top:
+        return f"lower_layers: should lie below encoder.frozen_layers, which is {top}"
+    return None
+
+
+def _window_problem(encoder: Encoder, config: Any) -> str | None:
+    from pcl_detect.features.families import family_of
+    from pcl_detect.features.layers import can_cut
+
     # RoBERTa's relatives number their positions from 2, as it does.
     reserved = 2 if "roberta" in config.model_type else 0
     if can_cut(config):

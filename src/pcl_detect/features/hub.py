@@ -1,12 +1,13 @@
-"""Loading Hugging Face models and tokenizers, by name or from a folder."""
+"""Loading Hugging Face models and tokenizers, by name or from a folder.
+
+Each function imports transformers itself: that takes seconds, which stored features need not pay.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import torch
-import transformers
 from safetensors import SafetensorError
 
 from pcl_detect.errors import PclError, first_line
@@ -15,7 +16,8 @@ from pcl_detect.errors import PclError, first_line
 @contextmanager
 def quietly() -> Iterator[None]:
     """Hide transformers' reports and its bars for local work. The Hub's download bars stay."""
-    logging = transformers.logging
+    from transformers import logging
+
     verbosity = logging.get_verbosity()
     # Dropped layers and new heads are intended here, and `load_model` refuses the rest itself.
     logging.set_verbosity_error()
@@ -43,14 +45,18 @@ def _loading(name: str) -> Iterator[None]:
 
 
 def load_config(name: str, revision: str | None = None) -> Any:
+    from transformers import AutoConfig
+
     with _loading(name):
-        return transformers.AutoConfig.from_pretrained(name, revision=revision)
+        return AutoConfig.from_pretrained(name, revision=revision)
 
 
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
+    from transformers import AutoTokenizer
+
     with _loading(name):
         # Otherwise "[SEP]" in a user's text becomes a control token.
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
+        tokenizer = AutoTokenizer.from_pretrained(
             name, revision=revision, split_special_tokens=True
         )
         # Without its files a tokenizer still loads, and reads every word as unknown.
@@ -67,7 +73,7 @@ def load_model(
         model, report = auto_class.from_pretrained(
             name,
             revision=revision,
-            dtype=torch.float32,
+            dtype="float32",
             output_loading_info=True,
             ignore_mismatched_sizes=True,
             **options,
@@ -76,3 +82,10 @@ def load_model(
     if absent := sorted(key for key in absent if not any(word in key for word in new)):
         raise PclError(f"The model {name} lacks {len(absent)} of its weights, such as {absent[0]}.")
     return model
+
+
+def load_encoder(name: str, revision: str | None, depth: int) -> Any:
+    """Its first `depth` layers, with no head."""
+    from transformers import AutoModel
+
+    return load_model(AutoModel, name, revision, new=("pooler",), num_hidden_layers=depth)

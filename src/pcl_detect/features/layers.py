@@ -15,7 +15,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
-from transformers.activations import ACT2FN
 
 from pcl_detect.features import families
 from pcl_detect.features.kernels import linear
@@ -33,6 +32,14 @@ _FAST_ACTIVATIONS = {
     "gelu": partial(_gelu, approximate="none"),
     "gelu_new": partial(_gelu, approximate="tanh"),
 }
+
+
+def _activation(name: str) -> Any:
+    if name in _FAST_ACTIVATIONS:
+        return _FAST_ACTIVATIONS[name]
+    from transformers.activations import ACT2FN
+
+    return ACT2FN[name]
 
 
 def can_cut(config: Any) -> bool:
@@ -119,8 +126,7 @@ def padding_mask(lengths: list[int], device: torch.device) -> Tensor:
 
 def layers_of(model: Any) -> list[Layer]:
     config, base, family = model.config, model.base_model, families.family_of(model.config)
-    activation = family.activation(config)
-    activate = _FAST_ACTIVATIONS.get(activation) or ACT2FN[activation]
+    activate = _activation(family.activation(config))
     settings = (config.num_attention_heads, activate, *family.dropouts(config))
     parts, bias = attrgetter(*family.parts), partial(family.position_bias, base)
     fields: list[Any] = [(layer, *settings, *parts(layer), bias) for layer in family.layers(base)]

@@ -1,6 +1,7 @@
 """The frozen lower layers' token states: computed once, stored as float16, read as needed."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -8,21 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor
 from tqdm import tqdm
-from transformers import AutoModel
 
 from pcl_detect.checkpoints import fingerprint, resumable
 from pcl_detect.devices import has_bfloat16
-from pcl_detect.features.hub import load_model
+from pcl_detect.features.hub import load_encoder
 from pcl_detect.features.layers import embed, layers_of
+from pcl_detect.features.shards import SHARD_SEQUENCES, read_shards, shard_path
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
 from pcl_detect.files import whole
 from pcl_detect.params import Encoder
+from pcl_detect.records.code import code_digest, library_versions
 
-SHARD_SEQUENCES = 256
-_FEATURES = Path(__file__).parent
-_CODE = [
-    *(_FEATURES / f"{module}.py" for module in ("trunk", "layers", "kernels", "tokens")),
-    _FEATURES / "families",
+CODE = [
+    f"features.{name}" for name in ("trunk", "layers", "kernels", "tokens", "shards", "families")
 ]
 
 
@@ -31,40 +30,68 @@ def mixed_precision(encoder: Encoder, device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, encoder.bfloat16 and has_bfloat16(device))
 
 
-def trunk_key(encoder: Encoder, pairs: Path, device: torch.device) -> str:
+def trunk_facts(encoder: Encoder, pairs: Path, device: torch.device) -> dict[str, Any]:
     """What the states depend on. A local encoder counts by its files, since it has no revision."""
     rounded = encoder.bfloat16 and has_bfloat16(device)
-    settings = [encoder.name, encoder.revision, encoder.frozen_layers, device.type, rounded]
-    return fingerprint(settings, [pairs / TOKENS_FILE, Path(encoder.name), *_CODE])
+    return {
+        "encoder": encoder.model_dump(include={"name", "revision", "frozen_layers"}),
+        "files": fingerprint(None, [pairs / TOKENS_FILE, Path(encoder.name)]),
+        "arithmetic": f"{device.type} {'bfloat16' if rounded else 'float32'}",
+        "code": code_digest(CODE),
+        "libraries": library_versions(["torch", "transformers"]),
+    }
+
+
+def trunk_key(encoder: Encoder, pairs: Path, device: torch.device) -> str:
+    return fingerprint(trunk_facts(encoder, pairs, device), [])
 
 
 @torch.no_grad()
-def trunk_states(model: Any, tokens: Tokens, frozen_layers: int) -> Tensor:
+def states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, Tensor]:
+    """The states after each of these numbers of layers, from one pass."""
     states, lengths = embed(model, tokens), tokens.lengths.tolist()
-    for layer in layers_of(model)[:frozen_layers]:
+    kept = {0: states.half()} if 0 in depths else {}
+    for depth, layer in enumerate(layers_of(model)[: max(depths)], start=1):
         states = layer(states, lengths)
-    return states.half()
+        if depth in depths:
+            kept[depth] = states.half()
+    return kept
+
+
+def trunk_states(model: Any, tokens: Tokens, frozen_layers: int) -> Tensor:
+    return states_at(model, tokens, [frozen_layers])[frozen_layers]
 
 
 def build_trunk(
     encoder: Encoder, pairs: Path, target: Path, checkpoints: Path, device: torch.device
 ) -> None:
     """Encode the token ids in `pairs`, going on from an interrupted run of the same work."""
-    model = load_model(AutoModel, encoder.name, encoder.revision, new=("pooler",)).to(device)
     with resumable(checkpoints, "encode", trunk_key(encoder, pairs, device)) as shards:
-        with mixed_precision(encoder, device):
-            encode(model, Tokens.load(pairs / TOKENS_FILE), encoder.frozen_layers, shards)
+        encode_pairs(encoder, pairs, {encoder.frozen_layers: shards}, device)
         with whole(target) as draft:
             shutil.move(shards, draft)
 
 
+def encode_pairs(
+    encoder: Encoder, pairs: Path, folders: dict[int, Path], device: torch.device
+) -> None:
+    """Fill a folder for each depth."""
+    model = load_encoder(encoder.name, encoder.revision, max(folders)).to(device)
+    with mixed_precision(encoder, device):
+        encode_depths(model, Tokens.load(pairs / TOKENS_FILE), folders)
+
+
 def encode(model: Any, tokens: Tokens, frozen_layers: int, folder: Path) -> None:
-    """Write the shards that `folder` does not hold yet."""
+    encode_depths(model, tokens, {frozen_layers: folder})
+
+
+def encode_depths(model: Any, tokens: Tokens, folders: dict[int, Path]) -> None:
+    """Write the shards that the folders do not hold yet."""
     model.eval()
     missing = [
         range(start, min(start + SHARD_SEQUENCES, len(tokens)))
         for start in range(0, len(tokens), SHARD_SEQUENCES)
-        if not _shard_path(folder, start).exists()
+        if not all(shard_path(folder, start).exists() for folder in folders.values())
     ]
     total = len(tokens.ids)
     done = total - sum(int(tokens.lengths[shard.start : shard.stop].sum()) for shard in missing)
@@ -72,30 +99,15 @@ def encode(model: Any, tokens: Tokens, frozen_layers: int, folder: Path) -> None
         desc="Encoding", total=total, initial=done, unit="token", smoothing=0.02, mininterval=2
     ) as progress:
         for shard in missing:
-            states = []
+            passes = []
             for batch in tokens.batches(shard):
-                states.append(trunk_states(model, tokens.take(batch), frozen_layers).cpu().numpy())
-                progress.update(len(states[-1]))
-            with whole(_shard_path(folder, shard.start)) as draft:
-                draft.write_bytes(np.concatenate(states).tobytes())
+                found = states_at(model, tokens.take(batch), folders)
+                passes.append({depth: states.cpu().numpy() for depth, states in found.items()})
+                progress.update(int(tokens.lengths[batch].sum()))
+            for depth, folder in folders.items():
+                with whole(shard_path(folder, shard.start)) as draft:
+                    draft.write_bytes(np.concatenate([each[depth] for each in passes]).data)
 
 
 def read_states(folder: Path, tokens: Tokens, sequences: Indices, width: int) -> Tensor:
-    """Read only these sequences. Unlike a memory map, this leaves nothing resident."""
-    states = []
-    for sequence in sequences:
-        first = sequence - sequence % SHARD_SEQUENCES
-        skipped = int(tokens.starts[sequence] - tokens.starts[first])
-        states.append(
-            np.fromfile(
-                _shard_path(folder, int(first)),
-                np.float16,
-                count=int(tokens.lengths[sequence]) * width,
-                offset=skipped * width * np.float16().itemsize,
-            )
-        )
-    return torch.from_numpy(np.concatenate(states).reshape(-1, width))
-
-
-def _shard_path(folder: Path, first_sequence: int) -> Path:
-    return folder / f"{first_sequence:09d}.f16"
+    return torch.from_numpy(read_shards(folder, tokens, sequences, width))

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
-from pcl_detect.labels import PCL, score_column
+from pcl_detect.labels import PCL, WEIGHT, score_column
 
 Scores = NDArray[np.float64]
 
@@ -28,8 +27,10 @@ def calibrate(
 ) -> dict[str, Calibration]:
     """A category with too few positives takes the fit of all categories pooled.
 
-    Rows of a corpus that lacks a label take no part in that label's fit.
+    Rows of a corpus that lacks a label take no part in that label's fit. Rows that have a
+    `weight` count by it.
     """
+    counts = np.broadcast_to(counts_of(validation)[:, None], logits.shape)
     known = validation[list(labels)].notna().to_numpy()
     gold = validation[list(labels)].fillna(0).to_numpy(bool)
     categories = [column for column, label in enumerate(labels) if label != PCL]
@@ -38,8 +39,20 @@ def calibrate(
         rare = label != PCL and gold[:, column].sum() < FEWEST_POSITIVES
         columns = categories if rare else [column]
         used = known[:, columns]
-        fitted[label] = _fit(logits[:, columns][used], gold[:, columns][used])
+        fitted[label] = _fit(*(each[:, columns][used] for each in (logits, gold, counts)))
     return fitted
+
+
+def counts_of(rows: pd.DataFrame) -> Scores:
+    """How much each row counts. The mean is 1."""
+    weights = rows[WEIGHT].to_numpy(np.float64) if WEIGHT in rows else np.ones(len(rows))
+    return weights / weights.mean() if len(rows) else weights
+
+
+def times_pcl(logits: Scores) -> Scores:
+    """Each category's logit, from PCL's in the first column and each category's given PCL."""
+    both = log_expit(logits[:, :1]) + log_expit(logits[:, 1:])
+    return np.asarray(both - np.log(-np.expm1(both)))
 
 
 def decide(logits: Scores, calibrations: dict[str, Calibration]) -> pd.DataFrame:
@@ -51,14 +64,18 @@ def decide(logits: Scores, calibrations: dict[str, Calibration]) -> pd.DataFrame
     return pd.DataFrame(columns)
 
 
-def _fit(logits: Scores, gold: NDArray[np.bool_]) -> Calibration:
-    slope, intercept = _platt(logits, gold)
+def _fit(logits: Scores, gold: NDArray[np.bool_], counts: Scores) -> Calibration:
+    slope, intercept = _platt(logits, gold, counts)
     scores = expit(slope * logits + intercept).round(SCORE_DECIMALS)
     # Judged by the calibrated scores, not the labels: with few positives that is far steadier.
-    return Calibration(slope=slope, intercept=intercept, threshold=best_threshold(scores, scores))
+    threshold = best_threshold(scores, scores, counts)
+    return Calibration(slope=slope, intercept=intercept, threshold=threshold)
 
 
-def _platt(logits: Scores, gold: NDArray[np.bool_]) -> tuple[float, float]:
+def _platt(logits: Scores, gold: NDArray[np.bool_], counts: Scores) -> tuple[float, float]:
+    # Imported here, as it takes half a second that prediction need not pay.
+    from scipy.optimize import minimize
+
     # Platt's softened targets keep the slope finite when a few rows separate perfectly.
     positives, negatives = gold.sum(), (~gold).sum()
     targets = np.where(gold, (positives + 1) / (positives + 2), 1 / (negatives + 2))
@@ -67,8 +84,8 @@ def _platt(logits: Scores, gold: NDArray[np.bool_]) -> tuple[float, float]:
 
     def loss_and_gradient(line: Scores) -> tuple[float, Scores]:
         fitted = design @ line
-        loss = np.sum(np.logaddexp(0, fitted) - targets * fitted)
-        return loss, (expit(fitted) - targets) @ design
+        loss = np.sum(counts * (np.logaddexp(0, fitted) - targets * fitted))
+        return loss, (counts * (expit(fitted) - targets)) @ design
 
     # A positive slope, so that calibration never changes the ranking.
     bounds = [(0.01, None), (None, None)]
@@ -76,11 +93,12 @@ def _platt(logits: Scores, gold: NDArray[np.bool_]) -> tuple[float, float]:
     return float(slope / spread), float(intercept - slope * logits.mean() / spread)
 
 
-def best_threshold(scores: Scores, truth: Scores) -> float:
+def best_threshold(scores: Scores, truth: Scores, counts: Scores | None = None) -> float:
     """The cut with the highest F1, where `truth` is each row's label or its probability."""
     levels, level_of = np.unique(-scores, return_inverse=True)
+    truth = truth if counts is None else truth * counts
     hits = np.bincount(level_of, truth).cumsum()
-    flagged = np.bincount(level_of).cumsum()
+    flagged = np.bincount(level_of, counts).cumsum()
     best = int(np.argmax(hits / (flagged + truth.sum())))
     # Halfway to the next score, so that rounding cannot move a validation row across.
     return float(-levels[best : best + 2].mean())

@@ -1,19 +1,17 @@
 """Drawing fresh negatives for each epoch, those that look like PCL most often."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
 from pcl_detect.labels import PCL
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.models.progress import Checkpoint
-from pcl_detect.models.training import fit, targets_of
+from pcl_detect.models.steps import drawn as drawn
+from pcl_detect.models.steps import is_plain
+from pcl_detect.models.training import fit
 from pcl_detect.params import Transformer
 
 # This part of the draws ignores difficulty, which bounds the weights.
@@ -39,9 +37,13 @@ def chances_of(
 
     With no trunk there is nothing cheap to rank the negatives by, so they are drawn evenly.
     """
-    negative = ~targets_of(job, recipe.soft_targets, recipe.grade_targets).numpy().any(axis=1)
+    negative = is_plain(job, recipe)
     if not network.frozen_layers or job.train[PCL].nunique() < 2:
         return np.where(negative, recipe.negative_share, 1.0)
+    # Imported here, as it takes a second that most recipes need not pay.
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import StandardScaler
+
     windows = inputs.pairs.first_windows(job.train.index.to_numpy())
     trunks = (inputs.batch(network, [window])[1] for window in windows)
     pooled = torch.stack([t.float().mean(0) for t in trunks if t is not None])
@@ -51,13 +53,3 @@ def chances_of(
     hardness = np.sqrt(probe.predict_proba(means)[:, 1])
     worth = EVEN_SHARE + (1 - EVEN_SHARE) * hardness / hardness[negative].mean()
     return np.where(negative, np.minimum(recipe.negative_share * worth, 1), 1).astype(np.float64)
-
-
-def drawn(job: Job, chances: NDArray[np.float64], epochs: int) -> Job:
-    """Every epoch's rows in one job. Dividing weights by chances leaves the loss unbiased."""
-    random = np.random.default_rng(job.seed)
-    # One random start per row spreads its turns evenly, so few rows are never seen.
-    turns = np.floor(random.random(len(chances)) + epochs * chances).astype(np.intp)
-    rows = np.repeat(np.arange(len(chances)), turns)
-    weights = job.weights * (chances.mean() / chances)[:, None]
-    return replace(job, train=job.train.iloc[rows], weights=weights[rows])

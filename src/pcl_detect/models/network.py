@@ -6,7 +6,6 @@ from typing import Any, cast
 import torch
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModelForSequenceClassification
 
 from pcl_detect.features.families import family_of
 from pcl_detect.features.hub import load_model
@@ -29,6 +28,8 @@ class Network:
     @classmethod
     def pretrained(cls, recipe: Transformer, labels: Sequence[str], seed: int) -> "Network":
         """The encoder up to its last trained layer, with a new head and its trunk frozen."""
+        from transformers import AutoModelForSequenceClassification
+
         encoder, frozen = recipe.encoder, recipe.encoder.frozen_layers
         depth = {"num_hidden_layers": frozen + n} if (n := recipe.trained_layers) else {}
         torch.manual_seed(seed)

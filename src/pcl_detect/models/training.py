@@ -1,39 +1,26 @@
 """The training loop: random batches with no padding, resumable at any step."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-from tqdm import tqdm
 
-from pcl_detect.devices import bfloat16_is_faster, has_bfloat16
+from pcl_detect.devices import trains_in_bfloat16 as trains_in_bfloat16
 from pcl_detect.errors import PclError
-from pcl_detect.labels import PCL, target_column
+from pcl_detect.labels import target_column
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network, is_head
 from pcl_detect.models.progress import Checkpoint
-from pcl_detect.params import GRADE_TARGETS, Encoder, Transformer
+from pcl_detect.models.steps import batches_of, begin_step, take_steps, weights_of
+from pcl_detect.models.steps import targets_of as targets_of
+from pcl_detect.params import GRADE_TARGETS, Transformer
 
 SOFT_TARGETS = np.array(GRADE_TARGETS)
 MAX_GRADIENT_NORM = 1.0
-
-
-def trains_in_bfloat16(encoder: Encoder, device: torch.device) -> bool:
-    return has_bfloat16(device) if encoder.bfloat16 else bfloat16_is_faster(device)
-
-
-def targets_of(job: Job, soft: bool, grade_targets: Sequence[float] = GRADE_TARGETS) -> Tensor:
-    """[training rows, labels]. A label that a row lacks is 0 here, and must have no weight."""
-    targets = job.train[job.labels].astype(np.float32)
-    if soft and PCL in job.labels:
-        by_grade = job.train["grade"].map(dict(enumerate(grade_targets))).to_numpy(np.float32)
-        targets[PCL] = np.where(np.isnan(by_grade), targets[PCL], by_grade)
-    return torch.tensor(targets.fillna(0).to_numpy(np.float32))
 
 
 def _with_teacher(targets: Tensor, job: Job, share: float) -> Tensor:
@@ -51,20 +38,16 @@ class Run:
         self.network, self.inputs, self.job, self.recipe = network, inputs, job, recipe
         self.optimizer = _optimizer(network, recipe)
         self.windows = inputs.pairs.first_windows(job.train.index.to_numpy())
-        self.batches = _batches(len(self.windows), recipe, job.seed)
+        self.batches = batches_of(len(self.windows), recipe, job.seed)
         targets = targets_of(job, recipe.soft_targets, recipe.grade_targets)
         self.targets = _with_teacher(targets, job, recipe.teacher_share)
-        emphasis = np.where(np.array(job.labels) == PCL, recipe.pcl_weight, 1)
-        self.weights = torch.tensor(job.weights * emphasis / emphasis.mean()).float()
+        self.weights = weights_of(job, recipe)
         self._word_gradient = _lasting_word_gradient(network)
 
     def step(self, step: int) -> float:
         """Learn from this step's batch, and return its loss."""
         model, steps = self.network.model.train(), len(self.batches)
-        # Dropout depends on the seed and the step alone, so a resumed run repeats an unbroken one.
-        torch.manual_seed(int(np.random.SeedSequence([self.job.seed, step]).generate_state(1)[0]))
-        for group in self.optimizer.param_groups:
-            group["lr"] = group["peak_lr"] * _schedule(step, steps, self.recipe)
+        begin_step(self.optimizer, self.recipe, self.job.seed, step, steps)
         loss = self._loss(self.batches[step])
         if self._word_gradient is not None:
             model.get_input_embeddings().weight.grad = self._word_gradient.zero_()
@@ -97,21 +80,7 @@ def fit(
     checkpoint: Checkpoint | None = None,
 ) -> list[float]:
     """Train to the end and return each step's loss."""
-    run = Run(network, inputs, job, recipe)
-    losses = checkpoint.restore(run.optimizer) if checkpoint else []
-    done, steps = len(losses), len(run.batches)
-    for step in tqdm(
-        range(done, steps),
-        "Training",
-        steps,
-        initial=done,
-        unit="step",
-        smoothing=0.02,
-        mininterval=2,
-    ):
-        losses.append(run.step(step))
-        if checkpoint:
-            checkpoint.save_if_due(run.optimizer, losses)
+    losses = take_steps(Run(network, inputs, job, recipe), checkpoint)
     network.model.eval()
     return losses
 
@@ -126,22 +95,6 @@ def _lasting_word_gradient(network: Network) -> Tensor | None:
         return None
     words.sparse = True
     return torch.zeros_like(words.weight)
-
-
-def _batches(count: int, recipe: Transformer, seed: int) -> list[NDArray[np.int64]]:
-    random = np.random.default_rng(seed)
-    cuts = range(recipe.batch_size, count, recipe.batch_size)
-    return [
-        batch for _ in range(recipe.epochs) for batch in np.split(random.permutation(count), cuts)
-    ]
-
-
-def _schedule(step: int, steps: int, recipe: Transformer) -> float:
-    """The share of the peak rate: a linear warm-up, then constant or falling towards zero."""
-    rising = int(recipe.warmup * steps)
-    if step < rising:
-        return (step + 1) / rising
-    return 1.0 if recipe.schedule == "constant" else (steps - step) / (steps - rising)
 
 
 def _optimizer(network: Network, recipe: Transformer) -> torch.optim.AdamW:

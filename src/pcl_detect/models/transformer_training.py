@@ -9,7 +9,6 @@ from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job, Trained
 from pcl_detect.models.network import Network
 from pcl_detect.models.progress import Checkpoint
-from pcl_detect.models.transformer import TransformerScorer
 from pcl_detect.params import Transformer
 
 
@@ -26,6 +25,8 @@ def train_transformer(
     recipe: Transformer, job: Job, inputs: Inputs, device: torch.device, checkpoint: Checkpoint
 ) -> Trained:
     """For a program that wants a scorer in memory. `training.fit` stores its run instead."""
+    from pcl_detect.models.transformer import TransformerScorer
+
     network, losses = train_network(recipe, job, inputs, device, checkpoint)
     highlighter = fit_highlighter(network, inputs, job.train, job.validation, job.seed)
     keyword = contexts_of(job.train, recipe.encoder.keyword) is not None

@@ -1,19 +1,21 @@
 """Several trained models that answer as one, by the weighted mean of their logits."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from pydantic import BaseModel, Field
-from scipy.special import log_expit
 
 from pcl_detect.files import write_json
 from pcl_detect.labels import PCL
-from pcl_detect.models.calibration import Scores
+from pcl_detect.models.calibration import Scores, times_pcl
 from pcl_detect.models.job import Scorer
 from pcl_detect.models.marks import Marks
+from pcl_detect.models.phrases.reading import Reading
+from pcl_detect.scoring.phrases import PhraseScorer, read_together
 from pcl_detect.text import Span
 
 COMMITTEE_FILE = "committee.json"
@@ -27,12 +29,21 @@ class Marker(Protocol):
     def marks(self, texts: Sequence[str], contexts: Sequence[str]) -> Marks | None: ...
 
 
+@runtime_checkable
+class Reader(Protocol):
+    """A scorer that can give its logits and its tokens' scores from one pass."""
+
+    def read(self, texts: Sequence[str], contexts: Sequence[str]) -> Reading | None: ...
+
+
 class Seat(BaseModel, frozen=True):
     # Also its folder.
     name: str = Field(pattern=r"^\w[\w.-]*$")
-    kind: Literal["classical", "transformer", "onnx"]
+    kind: Literal["classical", "transformer", "phrases", "onnx"]
     # Its weight in each label that it predicts, in the order of its outputs.
     shares: dict[str, float]
+    # An earlier seat whose trunk it reads, so that the trunk is stored and run once.
+    trunk_of: str | None = None
 
 
 class Mix(BaseModel, frozen=True):
@@ -50,9 +61,7 @@ class Mix(BaseModel, frozen=True):
                     weight[:, self.labels.index(label)] += share * ~np.isnan(column)
         mean = total / np.where(weight > 0, weight, np.nan)
         if self.categories_given_pcl and self.labels[0] == PCL:
-            # The chance of a category is that of PCL times that of the category given PCL.
-            both = log_expit(mean[:, :1]) + log_expit(mean[:, 1:])
-            mean[:, 1:] = both - np.log(-np.expm1(both))
+            mean[:, 1:] = times_pcl(mean)
         return mean
 
 
@@ -64,7 +73,30 @@ class CommitteeScorer:
     members: Sequence[Scorer]
 
     def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Scores:
-        return self.mix.combined([member.logits(texts, contexts) for member in self.members])
+        return self._read(texts, contexts)[0]
+
+    def read(self, texts: Sequence[str], contexts: Sequence[str]) -> Reading | None:
+        """None unless the first member is a phrase head."""
+        if not isinstance(self.members[0], PhraseScorer):
+            return None
+        logits, readings = self._read(texts, contexts)
+        return replace(readings[0], logits=logits)
+
+    def _read(
+        self, texts: Sequence[str], contexts: Sequence[str]
+    ) -> tuple[Scores, dict[int, Reading]]:
+        by_trunk: dict[str, dict[int, PhraseScorer]] = defaultdict(dict)
+        for place, (seat, member) in enumerate(zip(self.mix.seats, self.members, strict=True)):
+            if isinstance(member, PhraseScorer):
+                by_trunk[seat.trunk_of or seat.name][place] = member
+        readings: dict[int, Reading] = {}
+        for group in by_trunk.values():
+            readings |= zip(group, read_together([*group.values()], texts, contexts), strict=True)
+        logits = [
+            readings[place].logits if place in readings else member.logits(texts, contexts)
+            for place, member in enumerate(self.members)
+        ]
+        return self.mix.combined(logits), readings
 
     def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:
         return self.members[0].highlights(texts, contexts)
@@ -77,4 +109,6 @@ class CommitteeScorer:
         write_json(folder / COMMITTEE_FILE, self.mix.model_dump())
         for seat, member in zip(self.mix.seats, self.members, strict=True):
             (own := folder / MEMBERS_FOLDER / seat.name).mkdir(parents=True)
-            member.save(own)
+            (member.heads if seat.trunk_of and isinstance(member, PhraseScorer) else member).save(
+                own
+            )

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from tokenizers import Tokenizer
@@ -37,6 +36,10 @@ class ExportSettings(BaseModel, frozen=True):
 
 
 def open_session(graph: bytes) -> Any:
+    # It reports to its maker unless this is set before the import, and drafts must stay local.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     # As torch does. 0 takes the physical cores.
     threads = os.environ.get("OMP_NUM_THREADS", "")

@@ -1,41 +1,55 @@
 """The detector folder: a manifest, beside the files of its scorer."""
 
 import shutil
-import zlib
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from pcl_detect.checkpoints import fingerprint
 from pcl_detect.errors import PclError, first_line
 from pcl_detect.files import read_json, whole_folder, write_json
+from pcl_detect.labels import LABELS
 from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.job import Scorer
+from pcl_detect.models.phrases.heads import Heads
+from pcl_detect.records.seal import checksum
 from pcl_detect.scoring.committee import COMMITTEE_FILE, MEMBERS_FOLDER, CommitteeScorer, Mix
+from pcl_detect.scoring.names import MANIFEST_FILE as MANIFEST_FILE
+from pcl_detect.scoring.names import locate
+from pcl_detect.scoring.phrases import PhraseScorer
 
-# 2 adds committees, exports, mean pooling and the highlighter's categories. 1 is read as it is.
-FORMAT_VERSION = 2
-MANIFEST_FILE = "detector.json"
+# 2 adds committees, exports, mean pooling and the highlighter's categories. 3 adds phrase heads,
+# `outputs`, `category_rates` and `learnt_texts`. Older folders are read as they are.
+FORMAT_VERSION = 3
 
 
 class Manifest(BaseModel, frozen=True):
     format_version: int = FORMAT_VERSION
-    kind: Literal["classical", "transformer", "committee", "onnx"]
+    kind: Literal["classical", "transformer", "phrases", "committee", "onnx"]
     # The training corpora, joined by `+`.
     trained_on: str
     keywords: list[str]
     # In the order of the scorer's outputs.
     labels: dict[str, Calibration]
+    # How common each category was in training, so that a mark can name what sets it apart.
+    category_rates: dict[str, float] = {}
+    # Digests of the texts that `pcl train` taught it, which can no longer judge it.
+    learnt_texts: list[str] = []
     # CRC-32 of every other file: damaged weights would otherwise load, and score wrongly.
     files: dict[str, int] = {}
+
+    @property
+    def digest(self) -> str:
+        return fingerprint(self.model_dump(), [])[:12]
 
 
 def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
     with whole_folder(target) as folder:
         scorer.save(folder)
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
-        files = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
-        written = {"format_version": FORMAT_VERSION, "files": files}
+        files = {path.relative_to(folder).as_posix(): checksum(path) for path in paths}
+        written = {"format_version": FORMAT_VERSION, "files": files, "outputs": [*manifest.labels]}
         write_json(folder / MANIFEST_FILE, manifest.model_dump() | written)
         # safetensors writes files that only their owner can read.
         for path in paths:
@@ -43,13 +57,14 @@ def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
 
 
 def load_manifest(folder: Path) -> Manifest:
-    """Read the manifest and check the folder against it."""
+    """Read the manifest and check the folder against it. It may be given by a detector's name."""
+    folder = locate(folder)
     if not (folder / MANIFEST_FILE).is_file():
         problem = f"it has no {MANIFEST_FILE}" if folder.exists() else "it does not exist"
         raise PclError(
-            f"{folder} is not a detector folder: {problem}. `dvc repro` trains detectors into "
-            "data/models/, `dvc pull` fetches your team's, and `make demo` makes one to try in "
-            "demo/data/models/."
+            f"{folder} is not a detector folder: {problem}. `starter` comes with the package, "
+            "`pcl train` makes one from your labels, `dvc repro` trains detectors into "
+            "data/models/, and `dvc pull` fetches your team's."
         )
     try:
         content = read_json(folder / MANIFEST_FILE)
@@ -58,27 +73,33 @@ def load_manifest(folder: Path) -> Manifest:
                 f"{folder} has detector format {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade pcl-detect."
             )
-        manifest = Manifest(**content)
+        manifest = Manifest(**content | {"labels": _in_order(content)})
     except (ValueError, KeyError, TypeError) as error:
         raise PclError(f"{folder} is damaged: {MANIFEST_FILE} ({first_line(error)}).") from error
-    for name, checksum in manifest.files.items():
-        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+    for name, expected in manifest.files.items():
+        if not (folder / name).is_file() or checksum(folder / name) != expected:
             raise PclError(f"{folder} is damaged: {name} is missing or has changed.")
     return manifest
 
 
+def _in_order(content: dict[str, Any]) -> dict[str, Any]:
+    """A JSON formatter may sort keys. Folders without `outputs` have the shared task's order."""
+    labels = content["labels"]
+    order = content.get("outputs") or [*(each for each in LABELS if each in labels), *labels]
+    if set(order) != set(labels):
+        raise ValueError("its outputs and its labels differ")
+    return {label: labels[label] for label in order}
+
+
 def load_scorer(folder: Path, manifest: Manifest, device: str) -> Scorer:
-    return _load(folder, manifest.kind, list(manifest.labels), device)
+    return _load(locate(folder), manifest.kind, list(manifest.labels), device)
 
 
 def _load(folder: Path, kind: str, labels: list[str], device: str) -> Scorer:
     if kind == "committee":
-        mix = Mix(**read_json(folder / COMMITTEE_FILE))
-        members = [
-            _load(folder / MEMBERS_FOLDER / seat.name, seat.kind, list(seat.shares), device)
-            for seat in mix.seats
-        ]
-        return CommitteeScorer(mix, members)
+        return _load_committee(folder, device)
+    if kind == "phrases":
+        return PhraseScorer.load(folder, device)
     # Imported here, so that a classical detector does not wait for torch.
     if kind == "transformer":
         from pcl_detect.models.transformer import TransformerScorer
@@ -93,9 +114,13 @@ def _load(folder: Path, kind: str, labels: list[str], device: str) -> Scorer:
     return ClassicalScorer.load(folder, labels)
 
 
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(2**20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+def _load_committee(folder: Path, device: str) -> CommitteeScorer:
+    mix = Mix(**read_json(folder / COMMITTEE_FILE))
+    members: dict[str, Scorer] = {}
+    for seat in mix.seats:
+        own = folder / MEMBERS_FOLDER / seat.name
+        if isinstance(lender := members.get(seat.trunk_of or ""), PhraseScorer):
+            members[seat.name] = PhraseScorer(Heads.load(own), lender.trunk)
+        else:
+            members[seat.name] = _load(own, seat.kind, list(seat.shares), device)
+    return CommitteeScorer(mix, list(members.values()))

@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pcl_detect.errors import PclError
-from pcl_detect.scoring.folder import MANIFEST_FILE
+from pcl_detect.files import sync
+from pcl_detect.scoring.names import MANIFEST_FILE
 
 _SCRATCH = ".partial-"
 # File managers and file systems put these into folders that their users call empty.
@@ -46,9 +47,7 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _move_in(draft: Path, target: Path) -> None:
-    for file in filter(Path.is_file, draft.rglob("*")):
-        with file.open("rb") as written:
-            os.fsync(written.fileno())
+    sync(draft)
     # A folder counts as a detector once it has the manifest, so that goes last.
     names = sorted((entry.name for entry in draft.iterdir()), key=MANIFEST_FILE.__eq__)
     taken = [name for name in names if os.path.lexists(target / name)]

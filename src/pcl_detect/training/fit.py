@@ -1,50 +1,36 @@
 """The one place where an experiment is trained and its held-out rows are scored."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 
-from pcl_detect.errors import PclError
-from pcl_detect.models.calibration import Scores
-from pcl_detect.params import Classical, Transformer
+from pcl_detect.checkpoints import fingerprint
+from pcl_detect.records.code import confirm_loaded
 from pcl_detect.training.experiment import Experiment
-from pcl_detect.training.features import matrices_of
 from pcl_detect.training.layout import Layout
+from pcl_detect.training.makers import maker_of
 from pcl_detect.training.run import Run
 from pcl_detect.training.store import Store
 
 
 def fit(experiment: Experiment, store: Store) -> Run:
-    """A stored run is not trained again, and an interrupted one goes on."""
-    recipe, layout = experiment.recipe, Layout(experiment)
+    """A stored run is not trained again unless it is damaged, and an interrupted one goes on."""
+    recipe, maker = experiment.recipe, maker_of(experiment.recipe)
     arithmetic = store.arithmetic(recipe.encoder)
-    key = experiment.key(arithmetic)
+    record = experiment.record(arithmetic)
+    key = fingerprint(record, [])
 
     def fill(folder: Path, checkpoints: Path) -> None:
-        run = Run(folder)
-        if isinstance(recipe, Transformer):
-            from pcl_detect.training.fit_transformer import fit_transformer
-
+        # Imported by name, so that each kind pays only for its own libraries.
+        train = getattr(import_module(f"pcl_detect.training.{maker.name}"), maker.name)
+        confirm_loaded(maker.modules)
+        if recipe.encoder and not experiment.parent:
             print(f"Fitting on {arithmetic}.", file=sys.stderr)
-            facts, logits = fit_transformer(recipe, layout, store, run, checkpoints)
-        else:
-            facts, logits = {"losses": []}, _fit_classical(recipe, layout, store, run)
-        run.save(
-            {"key": key, "arithmetic": arithmetic, "labels": experiment.labels, **facts}, logits
-        )
+        run, asked_before = Run(folder), len(store.asked_for)
+        facts, logits = train(recipe, Layout(experiment), store, run, checkpoints)
+        confirm_loaded(maker.modules)
+        needs = sorted(set(store.asked_for[asked_before:]))
+        shared = {"key": key, "arithmetic": arithmetic, "labels": experiment.labels, "needs": needs}
+        run.save(shared | facts, logits)
 
-    return Run(store.resumed("runs", key, fill))
-
-
-def _fit_classical(recipe: Classical, layout: Layout, store: Store, run: Run) -> dict[str, Scores]:
-    from pcl_detect.features.tfidf import load_matrix
-    from pcl_detect.models.classical import ClassicalScorer
-    from pcl_detect.models.classical_training import train_classical
-
-    if not (settings := layout.experiment.tfidf):
-        raise PclError("An experiment with a classical recipe needs `tfidf`.")
-    matrices = matrices_of(store, settings, {"train": layout.job.train, **layout.held_out})
-    scorer = train_classical(recipe, layout.job, matrices).scorer
-    assert isinstance(scorer, ClassicalScorer)
-    if layout.experiment.detector:
-        scorer.save(run.folder)
-    return {part: scorer.matrix_logits(load_matrix(matrices, part)) for part in layout.held_out}
+    return Run(store.resumed("runs", key, fill, record))

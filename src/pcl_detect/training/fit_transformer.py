@@ -1,14 +1,15 @@
-"""The transformers' half of `fit`. It stands apart because it imports torch."""
+"""The part of `fit` for recipes that train transformer layers."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from safetensors.torch import save
 
+from pcl_detect.checkpoints import fingerprint
 from pcl_detect.corpora.spans import with_spans
 from pcl_detect.features.pairs import Pairs, contexts_of
+from pcl_detect.features.pinning import pinned
 from pcl_detect.features.trunk import mixed_precision
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.highlighter import Highlighter, fit_highlighter
@@ -17,9 +18,12 @@ from pcl_detect.models.network import Network
 from pcl_detect.models.progress import Checkpoint
 from pcl_detect.models.transformer_training import train_network
 from pcl_detect.params import Encoder, Transformer
-from pcl_detect.training.experiment import digest_of, key_of
+from pcl_detect.records.code import code_digest
+from pcl_detect.records.seal import copy_contents
+from pcl_detect.training.experiment import digest_of
 from pcl_detect.training.features import pairs_of, trunk_of
 from pcl_detect.training.layout import Layout
+from pcl_detect.training.makers import TRANSFORMER
 from pcl_detect.training.run import WEIGHTS_FILE, Run
 from pcl_detect.training.store import Store
 
@@ -28,6 +32,7 @@ def fit_transformer(
     recipe: Transformer, layout: Layout, store: Store, run: Run, checkpoints: Path
 ) -> tuple[dict[str, Any], dict[str, Scores]]:
     """The run's facts and logits. Weights and marks go straight into its folder."""
+    recipe = recipe.model_copy(update={"encoder": pinned(recipe.encoder)})
     keyword = contexts_of(layout.job.train, recipe.encoder.keyword) is not None
     each = _inputs(recipe.encoder, keyword, layout, store)
     inputs = each[0] if len(each) == 1 else JoinedInputs.of(each)
@@ -80,5 +85,11 @@ def _add_highlighter(
     # Under a single trained layer it reads the trunk itself, so no training setting changes it.
     columns = ["text", "spans"]
     rows = [digest_of(part[columns]) for part in (train, validation, *marked.values())]
-    key = key_of([trunks, rows, list(marked), job.seed])
-    shutil.copytree(store.filled("highlighters", key, fill), run.folder, dirs_exist_ok=True)
+    facts = {
+        "trunks": trunks,
+        "rows": rows,
+        "tests": list(marked),
+        "seed": job.seed,
+        "code": code_digest(TRANSFORMER.modules),
+    }
+    copy_contents(store.filled("highlighters", fingerprint(facts, []), fill, facts), run.folder)

@@ -16,13 +16,16 @@ class Layout:
     experiment: Experiment
 
     @cached_property
-    def corpora(self) -> list[pd.DataFrame]:
+    def by_name(self) -> dict[str, pd.DataFrame]:
         parts = [self.experiment.train, *self.experiment.held_out.values()]
-        return list({id(rows.corpus): rows.corpus for part in parts for rows in part}.values())
+        return {rows.corpus_name: rows.corpus for part in parts for rows in part}
+
+    @property
+    def corpora(self) -> list[pd.DataFrame]:
+        return list(self.by_name.values())
 
     def first_row(self, rows: Rows) -> int:
-        place = [id(corpus) for corpus in self.corpora].index(id(rows.corpus))
-        return sum(map(len, self.corpora[:place]))
+        return sum(map(len, self.corpora[: list(self.by_name).index(rows.corpus_name)]))
 
     def table(self, part: list[Rows]) -> pd.DataFrame:
         """Indexed by position among all the corpora's rows."""
@@ -33,6 +36,11 @@ class Layout:
     @cached_property
     def held_out(self) -> dict[str, pd.DataFrame]:
         return {name: self.table(part) for name, part in self.experiment.held_out.items()}
+
+    @property
+    def tested(self) -> dict[str, pd.DataFrame]:
+        """The held-out parts but for the checks."""
+        return {n: rows for n, rows in self.held_out.items() if n not in self.experiment.checks}
 
     @cached_property
     def job(self) -> Job:

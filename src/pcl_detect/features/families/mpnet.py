@@ -8,7 +8,8 @@ from pcl_detect.features.families import Family
 def _position_bias(base: Any, length: int) -> Any:
     places = torch.arange(length, device=base.device)
     buckets = base.encoder.relative_position_bucket(places[None] - places[:, None])
-    return base.encoder.relative_attention_bias(buckets).permute(2, 0, 1)
+    # The fused CUDA kernels take only a mask whose last dimension is contiguous.
+    return base.encoder.relative_attention_bias(buckets).permute(2, 0, 1).contiguous()
 
 
 FAMILY = Family(

@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from typer import Exit, Option
+
+from pcl_detect.cli.app import app
+
+
+@app.command()
+def store(
+    prune: Annotated[
+        bool, Option("--prune", help="Remove what no entry of params.yaml uses.")
+    ] = False,
+) -> None:
+    """List the features and runs that this project has stored."""
+    import subprocess
+    import sys
+
+    from pcl_detect.commands.local_corpus import project_root
+    from pcl_detect.errors import PclError
+
+    if not ((root := project_root()) / "stages/store.py").is_file():
+        raise PclError("This project's stages are older than `pcl store`.")
+    # Keys depend on the code, and the project's own may differ from the installed package's.
+    command = [sys.executable, "-m", "stages.store", *["--prune"] * prune]
+    raise Exit(subprocess.run(command, cwd=root, check=False).returncode)

@@ -1,0 +1,1 @@
+"""The phrase head: a small network on a frozen trunk's token states, which scores and marks."""

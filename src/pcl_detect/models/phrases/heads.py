@@ -1,0 +1,71 @@
+"""Trained heads, one for each layer that is read, and their two files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from safetensors.numpy import load_file, save
+
+from pcl_detect.files import read_json, write_json
+
+_SETTINGS_FILE = "heads.json"
+_WEIGHTS_FILE = "heads.safetensors"
+
+Weights = dict[str, NDArray[np.float32]]
+
+
+class HeadSettings(BaseModel, frozen=True):
+    # In the order of the outputs. After PCL, a category's is its logit given that a text is PCL.
+    labels: list[str]
+    # In tokens.
+    window: int
+    # Whether gold spans taught it. If not, its marks are where it attends, and have no category.
+    knows_spans: bool
+    mark_threshold: float = 0.5
+
+
+@dataclass(frozen=True)
+class Heads:
+    settings: HeadSettings
+    by_depth: dict[int, Weights]
+
+    @classmethod
+    def rounded(cls, settings: HeadSettings, by_depth: dict[int, Weights]) -> Self:
+        """As they will be after saving and loading, so that what is judged is what is served."""
+        return cls(
+            settings,
+            {
+                depth: {name: _as_stored(name, w).astype(np.float32) for name, w in head.items()}
+                for depth, head in by_depth.items()
+            },
+        )
+
+    @property
+    def depths(self) -> list[int]:
+        return sorted(self.by_depth)
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _SETTINGS_FILE, self.settings.model_dump())
+        arrays = {
+            f"{depth}.{name}": _as_stored(name, weight)
+            for depth, head in self.by_depth.items()
+            for name, weight in head.items()
+        }
+        (folder / _WEIGHTS_FILE).write_bytes(save(arrays))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        by_depth: dict[int, Weights] = {}
+        for key, weight in load_file(folder / _WEIGHTS_FILE).items():
+            depth, name = key.split(".")
+            by_depth.setdefault(int(depth), {})[name] = weight.astype(np.float32)
+        return cls(HeadSettings(**read_json(folder / _SETTINGS_FILE)), by_depth)
+
+
+def _as_stored(name: str, weight: NDArray[np.float32]) -> NDArray[np.floating]:
+    """The three large matrices are halved, which keeps a detector small enough for git."""
+    kind = np.float16 if name in ("narrow", "mix", "context") else np.float32
+    return np.ascontiguousarray(weight, kind)

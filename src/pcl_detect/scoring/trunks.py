@@ -1,0 +1,55 @@
+"""The frozen encoder under a phrase head, as a detector folder describes it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from pcl_detect.features.pairs import Pairs
+from pcl_detect.features.tokens import Tokens
+from pcl_detect.files import read_json
+from pcl_detect.models.phrases.reading import Batch
+
+TRUNK_FILE = "trunk.json"
+GRAPH_FILE = "trunk.onnx"
+# A copy of an encoder that was a folder, and so has no name to be fetched by.
+ENCODER_FOLDER = "encoder"
+
+
+class TrunkSettings(BaseModel, frozen=True):
+    name: str
+    revision: str | None
+    keyword: bool
+    max_tokens: int
+    # The layers whose states are read.
+    depths: list[int]
+
+
+class Trunk(Protocol):
+    @property
+    def settings(self) -> TrunkSettings: ...
+
+    def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs: ...
+
+    def batches(self, tokens: Tokens) -> Iterator[Batch]: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+def trunk_settings(folder: Path) -> TrunkSettings:
+    settings = TrunkSettings(**read_json(folder / TRUNK_FILE))
+    if (copy := folder / ENCODER_FOLDER).is_dir():
+        return settings.model_copy(update={"name": str(copy)})
+    return settings
+
+
+def load_trunk(folder: Path, device: str) -> Trunk:
+    # Imported here, so that an export needs no torch.
+    if (folder / GRAPH_FILE).is_file():
+        from pcl_detect.scoring.exported_trunk import ExportedTrunk
+
+        return ExportedTrunk.load(folder, trunk_settings(folder))
+    from pcl_detect.scoring.torch_trunk import TorchTrunk
+
+    return TorchTrunk(trunk_settings(folder), device).loaded()
