@@ -11,8 +11,7 @@ from support.command import pcl
 from support.project import ROOT
 from support.sampling import BY, READERS, refusal, sample, save, shares
 
-from pcl_detect.errors import PclError
-from pcl_detect.prevalence.labels import read_sample
+from pcl_detect.adapting import examples
 from pcl_detect.tables.read import Source
 
 RELEASED = ROOT / "tests/released/labels"
@@ -30,8 +29,6 @@ def test_marking_only_the_pcl_is_refused(done):
     save(done, "careful.csv")
     assert "done.csv: 'label' holds only 1 and blanks" in refusal()
     assert "done.csv: 'label' holds only 1 and blanks" in refusal("--labels", "careful.csv")
-    with pytest.raises(PclError, match="only 1 and blanks"):
-        read_sample(Source(Path("done.csv")))
 
 
 def test_keeping_only_the_pcl_is_refused(done):
@@ -98,16 +95,12 @@ def test_one_file_cannot_stand_for_two_readers():
 def test_every_format_keeps_the_chances_and_those_that_people_read_do_not_show_them(kind):
     chances = sample(*BY, "--size", 100, kind="parquet")["draw_chance"].tolist()
     todo = sample(*BY, "--size", 100, kind=kind)
-    rows = read_sample(Source(Path(f"todo.{kind}")))
+    rows = examples.read_examples(Source(Path(f"todo.{kind}")), examples.Columns())
     assert [(row.text, row.label, row.chance) for row in rows] == [
         (text, None, chance) for text, chance in zip(todo["text"], chances, strict=True)
     ]
     assert ("draw_chance" in todo) == (kind not in ("csv", "tsv"))
     assert todo["draw_key"].str.fullmatch(r"s\w{6}_100of600_[0-9a-f]{24}x[0-9a-f]{8}").all()
-
-
-def test_a_table_that_is_no_sample_has_no_chances():
-    assert read_sample(Source(Path("scored.csv"))) is None
 
 
 def test_the_workbook_fits_its_text_and_hides_the_chances():
@@ -126,9 +119,10 @@ def test_a_released_file_of_labels_opens_whole(name):
     shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
     stored, then = pd.read_csv("done.csv"), pd.read_csv("shares.csv")
     stored["text"] = stored["text"].str.removeprefix("'")
-    assert [[row.text, row.label, row.chance] for row in read_sample(Source(Path(name)))] == (
-        stored[["text", "label", "draw_chance"]].to_numpy().tolist()
-    )
+    assert [
+        [row.text, row.label, row.chance]
+        for row in examples.read_examples(Source(Path(name)), examples.Columns())
+    ] == (stored[["text", "label", "draw_chance"]].to_numpy().tolist())
     # This also replaces that release's own shares.csv.
     now = shares(*BY, labels=name)
     same = then.columns.drop(["low", "high"])

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from pcl_detect.errors import PclError
 
 if TYPE_CHECKING:
+    from pcl_detect.adapting.train import train_detector
     from pcl_detect.detector import Detector
 
-__all__ = ["Detector", "PclError"]
+__all__ = ["Detector", "PclError", "train_detector"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from pcl_detect.detector import Detector
 
         return Detector
+    if name == "train_detector":
+        from pcl_detect.adapting.train import train_detector
+
+        return train_detector
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -13,7 +13,6 @@ from pcl_detect.prevalence.spelling import article_digest, text_digest, tidy
 from pcl_detect.tables.flags import read_flag
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import MissingColumnError, Table, cell_text
-from pcl_detect.tables.write import without_apostrophe
 
 
 @dataclass(frozen=True)
@@ -30,19 +29,6 @@ class Answer:
     article: int
     # Of the text as it stands in this file, where a spreadsheet may have changed it.
     text: int
-    # That text itself.
-    prose: str = ""
-
-
-@dataclass(frozen=True)
-class DrawnRow:
-    # In the file, for messages.
-    number: int
-    text: str
-    # None where it was left blank.
-    label: int | None
-    # Of being drawn. Weighted by one over it, the rows stand for the archive.
-    chance: float
 
 
 def where(answers: Sequence[Answer]) -> str:
@@ -54,17 +40,6 @@ def where(answers: Sequence[Answer]) -> str:
         f"{file}, row{'s' * (len(numbers) > 1)} {listed(sorted(numbers))}"
         for file, numbers in files.items()
     )
-
-
-def read_sample(
-    source: Source, text_column: str = "text", label_column: str = "label"
-) -> list[DrawnRow] | None:
-    """Every row of a file from `pcl sample`, of any release. None for any other table."""
-    with open_table(source, text_column) as table:
-        if not table.find(KEY_COLUMN):
-            return None
-    rows = _read_files([source], label_column, Columns(text=text_column))
-    return [DrawnRow(row.number, row.prose, row.label, row.key.chance) for row in rows]
 
 
 def read_labels(sources: Sequence[Source], label_column: str, columns: Columns) -> list[Answer]:
@@ -156,5 +131,4 @@ def _answers(table: Table, label_column: str, columns: Columns) -> Iterator[Answ
             tuple(tidy(table.text(row, column)).casefold() for column in by),
             article_digest(table.text(row, article)),
             text_digest(row.get(text or "")),
-            without_apostrophe(table.text(row, text)),
         )
