@@ -14,6 +14,7 @@ os.environ.pop("PCL_ACCEPT_TERMS", None)
 os.environ.setdefault("PCL_TEST_CORPORA", os.environ.pop("PCL_CORPORA", ""))
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from support.project import ROOT, Project
 from support.server import serving
@@ -66,20 +67,31 @@ def encoders(tmp_path_factory, corpus):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, encoders):
+def shared_folder(tmp_path_factory):
+    """A temporary folder that is the same for all the workers of a run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def trained(shared_folder, request):
     """A committed project after a real `dvc repro` on the sample. Tests change only copies.
 
     PCL_TEST_PROJECT names a folder that keeps it between runs, for work outside the pipeline.
     """
-    home = Path(os.environ.get("PCL_TEST_PROJECT") or tmp_path_factory.mktemp("trained"))
-    if (home / "project/dvc.lock").exists():
-        return Project(home / "project")
-    project = Project.create(home / "project")
-    recipe = tiny_recipe(shutil.copytree(encoders["roberta"], home / "roberta")).model_dump()
-    project.set({"models": ["svm", "tiny"], "model.tiny": recipe, "device": "cpu"})
-    project.run("dvc", "repro")
-    project.commit()
-    return project
+    home = Path(os.environ.get("PCL_TEST_PROJECT") or shared_folder / "trained")
+    # The first worker to get here makes it for all.
+    with FileLock(home / "lock"):
+        if not (home / "project/.git/COMMIT_EDITMSG").exists():
+            project = Project.create(home / "project")
+            encoder = shutil.copytree(
+                request.getfixturevalue("encoders")["roberta"], home / "roberta"
+            )
+            recipe = tiny_recipe(encoder).model_dump()
+            project.set({"models": ["svm", "tiny"], "model.tiny": recipe, "device": "cpu"})
+            project.run("dvc", "repro")
+            project.commit()
+    return Project(home / "project")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Hard negatives, and the cross-validation that judges a recipe."""
 
 import re
-import sys
 
 import numpy as np
 import pandas as pd
@@ -92,7 +91,7 @@ def test_folds_score_each_training_row_once_and_never_dev(corpus, parts):
 
 
 def test_cross_validation_keeps_its_scores_and_logits_and_changes_no_result(project, parts):
-    before, command = project.results(), (sys.executable, "-m", "stages.cross_validate")
+    before, command = project.results(), ("python", "-m", "stages.cross_validate")
     *folds, mean = map(
         float, re.search(r"^pcl (.*)", project.run(*command, "svm"), re.M)[1].split()
     )

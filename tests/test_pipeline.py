@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import sys
 
 import pandas as pd
 import pytest
@@ -14,7 +13,7 @@ from pcl_detect import Detector
 from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.labels import LABELS
 
-CHECK_FRESH = (sys.executable, ROOT / "scripts/check_fresh.py")
+CHECK_FRESH = ("python", ROOT / "scripts/check_fresh.py")
 MODELS = ("svm", "tiny")
 TRAINING = {
     f"{stage}@{name}" for stage in ("fit", "train", "evaluate", "report") for name in MODELS

@@ -191,7 +191,7 @@ with common.exit_on_error():
     fit(__import__("dataclasses").replace(experiment, seed=5), store)
 """
     stored = project.stored("runs")
-    key, refusal = project.run(sys.executable, "-c", script, fails=True).splitlines()
+    key, refusal = project.run("python", "-c", script, fails=True).splitlines()
     assert key in stored
     assert "changed while this was running" in refusal
     assert project.stored("runs") == stored

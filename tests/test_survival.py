@@ -26,6 +26,7 @@ def interrupt(project, pattern, number, how):
             "PYTHONPATH": os.pathsep.join(filter(None, paths)),
             "INTERRUPT_AT": f"{pattern} {number} {how:d}",
         },
+        fork=False,
         start_new_session=True,
         # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -79,7 +80,7 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
 
     other = broken.copy(tmp_path / "other")
     other.set({"model.tiny.batch_size": 64})
-    assert "Resuming" not in other.run(sys.executable, "-m", "stages.fit", "tiny")
+    assert "Resuming" not in other.run("python", "-m", "stages.fit", "tiny")
 
     assert "Resuming after step 38." in broken.run("dvc", "repro", TARGET)
     assert broken.results() == unbroken.results()

@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from pcl_detect.commands.init import init
+from support import forking
 
 ROOT = Path(__file__).resolve().parents[2]
 GIT_IDENTITY = {
@@ -55,12 +55,18 @@ class Project:
         shutil.copytree(ROOT / "studies", self.root / "studies", ignore=left_out)
         return self
 
-    def run(self, *command, fails=False, env=None, **options):
-        """The command's output and errors together."""
+    def run(self, *command, fails=False, env=None, fork=True, **options):
+        """The command's output and errors together.
+
+        `python`, `dvc`, `pcl` and the stages that they start are forks, unless `fork` is false.
+        """
+        env = os.environ | GIT_IDENTITY | (env or {})
+        if fork and command[0] in forking.COMMANDS:
+            env = forking.with_forks(env)
         done = subprocess.run(
             [str(word) for word in command],
             cwd=self.root,
-            env=os.environ | GIT_IDENTITY | (env or {}),
+            env=env,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -92,8 +98,8 @@ class Project:
             end.write(text)
 
     def stages(self, *stages, **options):
-        """Run these for every model in one process, which spares DVC's and torch's start-up."""
-        return self.run(sys.executable, "-c", _STAGES, *stages, **options)
+        """Run these for every model in one process, without DVC."""
+        return self.run("python", "-c", _STAGES, *stages, **options)
 
     def results(self):
         files = sorted(path for path in (self.root / "metrics").rglob("*") if path.is_file())
