@@ -7,12 +7,14 @@ DEMO ?= demo
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
+# With the development tools, and without.
 INSTALLED := $(VENV)/installed
+RUNNABLE := $(VENV)/runnable
 
 .PHONY: demo test test-studies repro starter bench lint fresh install
 
 # The folder is replaced only if nothing in it has changed since the last demo marked it.
-demo: $(INSTALLED)
+demo: $(RUNNABLE)
 	@if [ -e "$(DEMO)" ] && [ -n "$$(find "$(DEMO)" -cnewer "$(DEMO)/.demo" 2>&1)" ]; then \
 	  echo "$(DEMO)/ may hold your work. Move or delete it, or run: make demo DEMO=FOLDER" >&2; \
 	  exit 1; \
@@ -28,7 +30,7 @@ test: $(INSTALLED)
 test-studies: $(INSTALLED)
 	"$(BIN)/pytest" --numprocesses auto --maxprocesses 2 --dist loadfile -m study
 
-repro: $(INSTALLED)
+repro: $(RUNNABLE)
 	"$(BIN)/dvc" repro
 	@"$(BIN)/python" scripts/show_scores.py .
 
@@ -54,7 +56,8 @@ fresh: $(INSTALLED)
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(INSTALLED): EXTRAS := [dask,dev]
+$(INSTALLED) $(RUNNABLE): pyproject.toml constraints.txt
 	test -x "$(BIN)/python" || $(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/python" -m pip install --constraint constraints.txt --editable ".[dask,dev]"
-	touch "$@"
+	"$(BIN)/python" -m pip install --constraint constraints.txt --editable ".$(EXTRAS)"
+	touch "$@" "$(RUNNABLE)"

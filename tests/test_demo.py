@@ -17,8 +17,13 @@ def checkout(tmp_path):
     for name, script in COMMANDS.items():
         (path := tmp_path / ".venv/bin" / name).write_text(f"#!/bin/sh\n{script}\n")
         path.chmod(0o755)
-    (tmp_path / ".venv/installed").touch()
     return Project(tmp_path)
+
+
+def test_only_development_installs_the_development_tools(checkout):
+    assert '--editable "."' in checkout.run("make", "demo")
+    assert '--editable ".[dask,dev]"' in checkout.run("make", "install")
+    assert "pip install" not in checkout.run("make", "demo", "install")
 
 
 def test_a_demo_can_be_run_again_even_after_it_failed(checkout):

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -28,6 +29,15 @@ def test_a_failed_init_can_be_run_again(monkeypatch, target):
     assert pcl("init", target) is None
     assert Path(target, "dvc.yaml").is_file()
     assert repository_of(target) == Path(target).resolve()
+
+
+def test_a_project_has_the_pages_that_its_params_cite():
+    assert pcl("init", ".") is None
+    pages = re.findall(r"docs/\w+\.md", Path("params.yaml").read_text())
+    linked = re.findall(r"\]\(([\w./-]+\.md)", Path(pages[0]).read_text())
+    assert linked
+    cited = [*map(Path, pages), *(Path("docs", link) for link in linked)]
+    assert [page for page in cited if not page.is_file()] == []
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,26 @@ from contextlib import contextmanager
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+_FULL_INSTALL = (
+    "Run `pip uninstall pcl-detect-light`, and then `pip install .` in a clone of the repository."
+)
+_OR_EXPORT = (
+    "To score without it, give the folder that `pcl export DETECTOR -o FOLDER` writes on a "
+    "machine with the full install."
+)
+# By the name that is imported: libraries that an installation may lack, and how to get each.
+OPTIONAL_LIBRARIES = {
+    **dict.fromkeys(("torch", "transformers"), f"the full install. {_FULL_INSTALL} {_OR_EXPORT}"),
+    **dict.fromkeys(
+        ("dvc", "onnx", "onnxscript", "pooch", "requests"), f"the full install. {_FULL_INSTALL}"
+    ),
+    **dict.fromkeys(("dask", "distributed"), '`pip install "dask[distributed]"`.'),
+    "matplotlib": "`pip install matplotlib`.",
+    "pyarrow": "`pip install pyarrow`.",
+    "sklearn": "`pip install scikit-learn`.",
+}
+
+
 class PclError(Exception):
     """Something the user can put right. The message says what and how."""
 
@@ -48,10 +68,25 @@ def _cause(error: OSError) -> str:
 
 
 @contextmanager
+def naming_missing_libraries() -> Iterator[None]:
+    """Turn the absence of an optional library into a message that says what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (library := (error.name or "").partition(".")[0]) not in OPTIONAL_LIBRARIES:
+            raise
+        raise PclError(
+            f"This needs {library}, which is not installed. It comes with "
+            f"{OPTIONAL_LIBRARIES[library]}"
+        ) from error
+
+
+@contextmanager
 def exit_on_error() -> Iterator[None]:
     """End a command with a message and a non-zero status when the fault is not a bug."""
     try:
-        yield
+        with naming_missing_libraries():
+            yield
     except PclError as error:
         sys.exit(_message(f"error: {error}"))
     except OSError as error:

@@ -1,12 +1,32 @@
-"""Settings for a whole process. Commands and stages make them, and the library never does."""
+"""A whole process: its release, and the settings that only commands and stages make."""
 
+import atexit
 import ctypes
+import gc
 import logging
 import os
 import platform
 
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# New objects between two collections. At Python's 700, importing torch starts hundreds of them.
+_YOUNG_OBJECTS = 100_000
+
+
+def installed_version() -> str:
+    """Two distributions carry this package."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("pcl-detect")
+    except PackageNotFoundError:
+        return version("pcl-detect-light")
+
+
+def collect_garbage_seldom() -> None:
+    """For a command, whose start and end would be largely spent searching libraries for cycles."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
 
 
 def set_up_process() -> None:

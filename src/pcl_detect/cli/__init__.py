@@ -8,6 +8,7 @@ from pkgutil import iter_modules
 
 from pcl_detect.cli.app import app
 from pcl_detect.errors import exit_on_error
+from pcl_detect.process import collect_garbage_seldom
 
 for module in iter_modules(__path__):
     import_module(f"{__name__}.{module.name}")
@@ -16,5 +17,6 @@ __all__ = ["app", "main"]
 
 
 def main() -> None:
+    collect_garbage_seldom()
     with exit_on_error():
         app(prog_name="pcl")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pcl_detect.process import set_up_process
+from pcl_detect.process import installed_version, set_up_process
 
 app = typer.Typer(
     help="Detect patronizing and condescending language (PCL).",
@@ -17,9 +17,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"pcl {version('pcl-detect')}")
+        print(f"pcl {installed_version()}")
         raise typer.Exit
 
 

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
 from pcl_detect.advice import ADVICE, ORIGIN, Advice
 from pcl_detect.commands.findings import Finding, Report, example, from_working_folder
 from pcl_detect.labels import PCL
+from pcl_detect.process import installed_version
 from pcl_detect.tables.table import encodable
 
 Json = dict[str, Any]
@@ -26,7 +26,7 @@ def sarif_log(report: Report) -> Json:
         "toolExecutionNotifications": list(_notifications(report)),
     }
     run = {
-        "tool": {"driver": {"name": "pcl", "version": version("pcl-detect"), "rules": rules}},
+        "tool": {"driver": {"name": "pcl", "version": installed_version(), "rules": rules}},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding) for finding in report.findings],

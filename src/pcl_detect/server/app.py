@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -14,6 +13,7 @@ from fastapi_offline import FastAPIOffline
 from pcl_detect.detector import Detector
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.errors import PclError
+from pcl_detect.process import installed_version
 from pcl_detect.review import review
 from pcl_detect.server import messages
 from pcl_detect.server.draft_routes import draft_routes
@@ -44,7 +44,7 @@ def create_app(
     """
     app = FastAPIOffline(
         title="pcl serve",
-        version=version("pcl-detect"),
+        version=installed_version(),
         redoc_url=None,
         responses={"4XX": _REFUSAL, "5XX": _REFUSAL},
         telemetry=dict.fromkeys(_TELEMETRY, False),

@@ -1,0 +1,12 @@
+# Serves an export, with the light install. This file has not been built: see docs/install.md.
+FROM python:3.13-slim
+RUN --mount=target=/source \
+    pip install --no-cache-dir --no-compile --constraint /source/constraints.txt /source/light
+# The user below cannot write bytecode, so what a server imports is compiled here.
+RUN python -c "import pcl_detect.cli, pcl_detect.commands.serve, pcl_detect.scoring.exported"
+RUN useradd --create-home pcl
+USER pcl
+ENV PCL_MODEL=/detector
+EXPOSE 8000
+ENTRYPOINT ["pcl"]
+CMD ["serve", "--host", "0.0.0.0"]
