@@ -19,6 +19,7 @@ from pcl_detect.commands.texts import Chunk
 from pcl_detect.detector import Detector
 from pcl_detect.errors import PclError, first_line
 from pcl_detect.scoring.folder import Manifest
+from pcl_detect.scoring.names import as_seen_elsewhere
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 120
@@ -40,17 +41,10 @@ def predict_on_cluster(
 
     `options` are those of `Detector.predict`.
     """
-    try:
-        from dask.task_spec import Task
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise PclError(
-            '--scheduler needs Dask: `pip install ".[dask]"` in the checkout.'
-        ) from error
+    from dask.task_spec import Task
+    from distributed import Client, KilledWorker
 
-    # Workers have working folders of their own.
-    place = model.resolve() if model.exists() else model
-    detector = (str(place), manifest.model_dump_json(), device)
+    detector = (as_seen_elsewhere(model), manifest.model_dump_json(), device)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

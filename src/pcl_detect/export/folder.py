@@ -39,8 +39,8 @@ This folder is an ONNX export in {precision}. The scores above are those of the 
 
 def export_detector(source: Path, target: Path, *, int8: bool = False) -> None:
     with new_detector_folder(target) as draft:
-        manifest = load_manifest(source)
-        scorer = load_scorer(source, manifest, "cpu")
+        manifest = load_manifest(folder := locate(source))
+        scorer = load_scorer(folder, manifest, "cpu")
         members = scorer.members if isinstance(scorer, CommitteeScorer) else [scorer]
         if not any(map(_needs_torch, members)):
             raise PclError(f"{source} already runs without torch, so there is nothing to export.")
@@ -53,7 +53,7 @@ def export_detector(source: Path, target: Path, *, int8: bool = False) -> None:
         elif isinstance(scorer, CommitteeScorer):
             scorer = _committee(scorer, int8)
         save_detector(draft, manifest, scorer)
-        if (card := locate(source) / "README.md").is_file():
+        if (card := folder / "README.md").is_file():
             note = _CARD_NOTE.format(precision="int8" if int8 else "float32")
             text = card.read_bytes().replace(b"library_name: transformers\n", b"", 1)
             (draft / card.name).write_bytes(text + note.encode())
