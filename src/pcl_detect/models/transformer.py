@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from transformers import AutoModelForSequenceClassification
 
 from pcl_detect.devices import pick_device
 from pcl_detect.errors import PclError
@@ -20,6 +20,8 @@ from pcl_detect.models.highlighter import Highlighter
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.network import Network
+from pcl_detect.models.plain.model import plain_classifier
+from pcl_detect.models.plain.tokenizer import plain_tokenizer
 from pcl_detect.params import Encoder, Pooling
 from pcl_detect.text import Span
 
@@ -54,7 +56,7 @@ class TransformerScorer:
         return cls(network, load_tokenizer(encoder.name, encoder.revision), settings, highlighter)
 
     def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float64]:
-        return self._inputs(texts, contexts).logits(self.network, range(len(texts)))
+        return self._inputs(texts, contexts).logits(self._running[0], range(len(texts)))
 
     def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:
         marks = self.marks(texts, contexts)
@@ -64,11 +66,16 @@ class TransformerScorer:
         if not self.highlighter:
             return None
         inputs = self._inputs(texts, contexts)
-        return self.highlighter.marks(self.network, inputs, list(range(len(texts))))
+        return self.highlighter.marks(self._running[0], inputs, list(range(len(texts))))
 
     def _inputs(self, texts: Sequence[str], contexts: Sequence[str]) -> Inputs:
         given = contexts if self.settings.keyword else None
-        return Inputs(tokenize_pairs(self.tokenizer, texts, given, self.settings.max_tokens))
+        return Inputs(tokenize_pairs(self._running[1], texts, given, self.settings.max_tokens))
+
+    @property
+    def _running(self) -> tuple[Network, Any]:
+        """The network and the tokenizer that score."""
+        return self.network, self.tokenizer
 
     def save(self, folder: Path) -> None:
         try:
@@ -82,8 +89,38 @@ class TransformerScorer:
             self.highlighter.save(folder)
 
     @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> Self:
+    def load(cls, folder: Path, device: str = "auto") -> "TransformerScorer":
+        return _Stored(folder, device)
+
+
+class _Stored(TransformerScorer):
+    """Scores without transformers where it can. The stock model is loaded when it is asked for."""
+
+    def __init__(self, folder: Path, device: str) -> None:
         settings = InputSettings(**read_json(folder / _SETTINGS_FILE))
-        model = load_model(AutoModelForSequenceClassification, str(folder), None)
-        network = Network(model.to(pick_device(device)), settings.frozen_layers, settings.pooling)
-        return cls(network, load_tokenizer(str(folder)), settings, Highlighter.load(folder))
+        vars(self).update(settings=settings, highlighter=Highlighter.load(folder))
+        self._folder, self._device = folder.absolute(), pick_device(device)
+        model = plain_classifier(folder)
+        self._network = self._network_of(model) if model else self.network
+        self._tokenizer = plain_tokenizer(folder) or self.tokenizer
+
+    @cached_property
+    def network(self) -> Network:  # type: ignore[override]
+        from transformers import AutoModelForSequenceClassification
+
+        model = load_model(AutoModelForSequenceClassification, str(self._folder), None)
+        # A program may change the weights that it was given, and expect other scores.
+        self._network = self._network_of(model)
+        return self._network
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        self._tokenizer = load_tokenizer(str(self._folder))
+        return self._tokenizer
+
+    @property
+    def _running(self) -> tuple[Network, Any]:
+        return self._network, self._tokenizer
+
+    def _network_of(self, model: Any) -> Network:
+        return Network(model.to(self._device), self.settings.frozen_layers, self.settings.pooling)

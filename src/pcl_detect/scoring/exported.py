@@ -17,7 +17,7 @@ from pcl_detect.features.tokens import Tokens
 from pcl_detect.files import read_json, write_json
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
-from pcl_detect.scoring.plain_tokenizer import PlainTokenizer
+from pcl_detect.models.plain.tokenizer import PlainTokenizer
 from pcl_detect.text import Span
 
 INPUTS = ("input_ids", "attention_mask", "token_type_ids")

@@ -12,8 +12,8 @@ from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.files import write_json
 from pcl_detect.models.phrases.reading import Batch
+from pcl_detect.models.plain.tokenizer import PlainTokenizer
 from pcl_detect.scoring.exported import batches, open_session
-from pcl_detect.scoring.plain_tokenizer import PlainTokenizer
 from pcl_detect.scoring.trunks import GRAPH_FILE, TRUNK_FILE, TrunkSettings
 
 _TOKENIZER_FILE = "tokenizer.json"

@@ -16,6 +16,7 @@ from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.files import write_json
 from pcl_detect.models.phrases.reading import Batch
+from pcl_detect.models.plain.tokenizer import plain_tokenizer
 from pcl_detect.scoring.names import MANIFEST_FILE
 from pcl_detect.scoring.trunks import ENCODER_FOLDER, TRUNK_FILE, TrunkSettings
 
@@ -30,7 +31,7 @@ class TorchTrunk:
 
     def loaded(self) -> Self:
         try:
-            _ = self.tokenizer, self.model
+            _ = self._scoring_model, self._scoring_tokenizer
         except PclError as error:
             if Path(self.settings.name).is_dir() or not error.__cause__:
                 raise
@@ -55,6 +56,20 @@ class TorchTrunk:
         return model.to(device)
 
     @cached_property
+    def _scoring_tokenizer(self) -> Any:
+        return plain_tokenizer(Path(self._source)) or self.tokenizer
+
+    @cached_property
+    def _scoring_model(self) -> Any:
+        """`model` and `tokenizer` are transformers' own, which scoring seldom has to wait for."""
+        from pcl_detect.devices import pick_device
+        from pcl_detect.models.plain.model import plain_encoder
+
+        device = pick_device(self.device)
+        model = plain_encoder(Path(self._source), max(self.settings.depths))
+        return model.to(device) if model else self.model
+
+    @cached_property
     def _source(self) -> str:
         """Its folder in the Hub's cache once it is there, so that loading asks no server."""
         name, revision = self.settings.name, self.settings.revision
@@ -68,13 +83,13 @@ class TorchTrunk:
 
     def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs:
         given = contexts if self.settings.keyword else None
-        return tokenize_pairs(self.tokenizer, texts, given, self.settings.max_tokens)
+        return tokenize_pairs(self._scoring_tokenizer, texts, given, self.settings.max_tokens)
 
     def batches(self, tokens: Tokens) -> Iterator[Batch]:
         from pcl_detect.features.trunk import states_at
 
         for batch in tokens.batches(range(len(tokens))):
-            found = states_at(self.model, tokens.take(batch), self.settings.depths)
+            found = states_at(self._scoring_model, tokens.take(batch), self.settings.depths)
             yield batch, {depth: states.cpu().float().numpy() for depth, states in found.items()}
 
     def save(self, folder: Path) -> None:
