@@ -45,9 +45,9 @@ def _start():
         (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(client)} "$@"\n')
         (folder / name).chmod(0o700)
     server = subprocess.Popen(
-        [sys.executable, "-P", HERE / "server.py", address],
+        [sys.executable, HERE / "server.py", address],
         cwd=folder,
-        env=_USUAL | {"PYTHONPATH": ""},
+        env=_USUAL | {"PYTHONPATH": "", "PYTHONSAFEPATH": ""},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
