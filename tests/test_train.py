@@ -10,7 +10,7 @@ from support.command import pcl
 from support.project import ROOT
 
 from pcl_detect import Detector, PclError, train_detector
-from pcl_detect.adapting import train
+from pcl_detect.adapting import school
 from pcl_detect.adapting.examples import Columns, Example, corpus_of, read_examples
 from pcl_detect.evaluation.doubts import doubts_about
 from pcl_detect.evaluation.scorecard import Scorecard
@@ -61,10 +61,10 @@ def test_the_result_keeps_its_parents_categories_marks_and_terms(taught, phrases
     assert "More labels are needed" in card
 
 
-@pytest.mark.parametrize("method", train.METHODS)
+@pytest.mark.parametrize("method", school.METHODS)
 def test_whichever_method_wins_is_what_is_served(method, phrases, labels, tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "METHODS", dict.fromkeys([method, "threshold"]))
-    monkeypatch.setattr(train, "max", lambda *_, **__: method, raising=False)
+    monkeypatch.setattr(school, "METHODS", dict.fromkeys([method, "threshold"]))
+    monkeypatch.setattr(school.School, "chosen", method)
     train_detector(labels[:40], tmp_path, parent=phrases)
     before, after = (Detector.load(each).predict(labels["text"]) for each in (phrases, tmp_path))
     same_order = before["pcl_score"].corr(after["pcl_score"], method="spearman") > 0.999

@@ -6,17 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcl_detect.adapting.school import METHODS, Method
 from pcl_detect.errors import printable
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.doubts import f1_of_flagging_everything
 from pcl_detect.evaluation.scorecard import Measure, Scorecard
 from pcl_detect.labels import PCL
 
-METHODS = {
-    "threshold": "a new threshold",
-    "head": "its head trained on",
-    "linear": "a linear model on the mean state",
-}
 _COLUMNS = {
     "roc_auc": "ROC AUC",
     "f1": "F1",
@@ -47,8 +43,8 @@ class TrainingReport:
     rows: int
     positives: int
     # The held-out ROC AUC of each of `METHODS`, and the one that was kept.
-    methods: dict[str, float]
-    chosen: str
+    methods: dict[Method, float]
+    chosen: Method
     before: Figures
     after: Figures
     flagging_everything: Figures

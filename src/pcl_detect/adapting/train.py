@@ -3,40 +3,34 @@
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from pcl_detect.adapting.examples import Columns, corpus_of, examples_in, read_examples
 from pcl_detect.adapting.parents import Origin
 from pcl_detect.adapting.report import (
-    METHODS,
     TrainingReport,
     figures_of,
     figures_of_flagging_everything,
 )
+from pcl_detect.adapting.school import FOLDS, School
 from pcl_detect.assembly import scorer_of
 from pcl_detect.cards.card import write_card
-from pcl_detect.corpora.split import folds_in
 from pcl_detect.errors import PclError
 from pcl_detect.evaluation.doubts import doubts_about
-from pcl_detect.evaluation.outcome import Member, Outcome
 from pcl_detect.labels import PCL, WEIGHT
-from pcl_detect.params import Beta
 from pcl_detect.scoring.folder import save_detector
 from pcl_detect.scoring.names import STARTER
 from pcl_detect.scoring.placing import new_detector_folder
 from pcl_detect.scoring.trunks import load_trunk
 from pcl_detect.tables.read import Source
-from pcl_detect.training.experiment import Experiment, Parent, Rows
-from pcl_detect.training.fit import fit
+from pcl_detect.training.experiment import Rows
 from pcl_detect.training.store import Store
 from pcl_detect.training.teaching import text_digests
 
-FOLDS = 5
 # Two for each fold.
 FEWEST_OF_EACH_CLASS = 2 * FOLDS
 OWN_TABLE = "table"
@@ -68,18 +62,12 @@ def train_detector(
         # So that a missing encoder is reported as it is for any detector.
         load_trunk(origin.folder, device)
 
-        school = _School(origin, corpus, Store(Path(scratch), Path(scratch, "steps"), device))
-        outcomes = school.cross_validated(unseen)
-        held_out = {method: outcome.validation([PCL]) for method, outcome in outcomes.items()}
-        areas = {
-            method: scorecard.values(scorecard.label_measures(PCL, ["roc_auc"]))["roc_auc"]
-            for method, scorecard in held_out.items()
-        }
-        # A tie goes to the method that changes least.
-        chosen = max(areas, key=areas.__getitem__)
-        school.save(chosen, outcomes[chosen], draft)
+        store = Store(Path(scratch), Path(scratch, "checkpoints"), device)
+        school = School(origin, Rows.all_of(corpus, OWN_TABLE), unseen, store)
+        _save(school, draft)
 
-        after, tuned = held_out[chosen], {PCL: origin.manifest.labels[PCL]}
+        chosen, tuned = school.chosen, {PCL: origin.manifest.labels[PCL]}
+        after = school.held_out(chosen)
         cautions = doubts_about(after)
         write_card(
             draft,
@@ -96,9 +84,9 @@ def train_detector(
         parent=origin.name,
         rows=len(corpus),
         positives=int(corpus[PCL].sum()),
-        methods=areas,
+        methods=school.roc_auc,
         chosen=chosen,
-        before=figures_of(replace(held_out["threshold"], calibrations=tuned)),
+        before=figures_of(replace(school.held_out("threshold"), calibrations=tuned)),
         after=figures_of(after),
         flagging_everything=figures_of_flagging_everything(after),
         notes=notes,
@@ -106,50 +94,16 @@ def train_detector(
     )
 
 
-@dataclass(frozen=True)
-class _School:
-    origin: Origin
-    corpus: pd.DataFrame
-    store: Store
-
-    def cross_validated(self, rows: pd.DataFrame) -> dict[str, Outcome]:
-        folds = [held_out for _, held_out in folds_in(rows, FOLDS)]
-        members: dict[str, list[Member]] = {method: [] for method in METHODS}
-        runs = [(method, *fold) for method in METHODS for fold in enumerate(folds, start=1)]
-        for method, number, held_out in tqdm(runs, "Cross-validating", unit="run", delay=1):
-            members[method].append(self._member(f"{method}.{number}", method, held_out))
-        inherited = {k: v for k, v in self.origin.manifest.labels.items() if k != PCL}
-        return {m: Outcome(self.origin.recipe, each, inherited) for m, each in members.items()}
-
-    def save(self, method: str, cross_validated: Outcome, folder: Path) -> None:
-        """Trained on every row, and calibrated on the folds' held-out scores."""
-        parent = self.origin.manifest
-        changes = {
-            "labels": cross_validated.calibrations,
-            "trained_on": "+".join(dict.fromkeys([*parent.trained_on.split("+"), OWN_TABLE])),
-            "learnt_texts": parent.learnt_texts
-            if method == "threshold"
-            else sorted({*parent.learnt_texts, *text_digests(self.corpus)}),
-        }
-        whole = self._member(method, method, self.corpus.iloc[:0], detector=True)
-        save_detector(folder, parent.model_copy(update=changes), scorer_of(whole))
-
-    def _member(
-        self, name: str, method: Any, held_out: pd.DataFrame, detector: bool = False
-    ) -> Member:
-        experiment = Experiment(
-            train=[Rows(self.corpus, self.corpus.drop(held_out.index), OWN_TABLE)],
-            validation=[Rows(self.corpus, held_out, OWN_TABLE)],
-            tests={},
-            recipe=self.origin.recipe,
-            task="pcl",
-            weighting="none",
-            beta=Beta(pcl=0, categories=0),
-            seed=1,
-            detector=detector,
-            parent=Parent(self.origin.folder, self.origin.manifest.digest, method),
-        )
-        return Member(name, experiment, fit(experiment, self.store))
+def _save(school: School, folder: Path) -> None:
+    """Trained on every row, and calibrated on the folds' held-out scores."""
+    parent = school.origin.manifest
+    learnt = [] if school.chosen == "threshold" else text_digests(school.labelled.table)
+    changes = {
+        "labels": school.outcomes[school.chosen].calibrations,
+        "trained_on": "+".join(dict.fromkeys([*parent.trained_on.split("+"), OWN_TABLE])),
+        "learnt_texts": sorted({*parent.learnt_texts, *learnt}),
+    }
+    save_detector(folder, parent.model_copy(update=changes), scorer_of(school.on_every_row()))
 
 
 def _read(

@@ -1,0 +1,69 @@
+"""How deep a trunk the phrase head needs: accuracy on folds of train, against speed."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.common import Results
+from benchmarks.prediction import Work, rows_per_second
+from pcl_detect.assembly import scorer_of
+from pcl_detect.evaluation.cross_validation import FOLDS, fold_scores
+from pcl_detect.evaluation.outcome import Member, Outcome
+from pcl_detect.evaluation.results import write_results
+from pcl_detect.params import Committee, Phrases, load_params
+from pcl_detect.training.fit import fit
+from stages.common import PARAMS, planner_of, store_of
+
+LAYERS = ((2,), (3,), (4,), (6,), (8,), (10,), (3, 4), (4, 6), (6, 10))
+ROWS = 128
+TABLE = Path("metrics/ablations/trunk_depth.csv")
+
+
+def outcomes() -> dict[tuple[int, ...], Outcome]:
+    """A head on each layer, with the settings of `phrases`. Two layers average their logits."""
+    params = load_params(PARAMS)
+    recipe = params.model["phrases"]
+    assert isinstance(recipe, Phrases)
+    entries = {
+        f"layer_{depth}": recipe.model_copy(
+            update={
+                "encoder": recipe.encoder.model_copy(update={"frozen_layers": depth}),
+                "lower_layers": [],
+            }
+        )
+        # From the deepest, whose pass keeps the others' states too.
+        for depth in sorted({depth for layers in LAYERS for depth in layers}, reverse=True)
+    }
+    params = params.model_copy(update={"model": entries, "models": list(entries)})
+    planner, store, members = planner_of(params), store_of(params), []
+    for entry in entries:
+        for name, planned in planner.members(entry, FOLDS).items():
+            experiment = replace(planned, tests={}, checks={})
+            members.append(Member(name, experiment, fit(experiment, store)))
+    mixes = {layers: [f"layer_{depth}" for depth in layers] for layers in LAYERS}
+    return {
+        layers: Outcome(
+            Committee(kind="committee", members=names), [m for m in members if m.entry in names]
+        )
+        for layers, names in mixes.items()
+    }
+
+
+def measure() -> Results:
+    found = outcomes()
+    sides = {str(layers[0]): _scoring(each) for layers, each in found.items() if len(layers) == 1}
+    # A second head costs next to nothing beside the trunk.
+    speeds = rows_per_second(sides, ROWS)
+    table = pd.DataFrame(
+        {"layers": " and ".join(map(str, layers)), "rows_per_second": speeds[str(max(layers))]}
+        | fold_scores(outcome).iloc[-1][["pcl", "categories"]].to_dict()
+        for layers, outcome in found.items()
+    )
+    write_results(TABLE, table)
+    return {"depth": table.to_dict("records")}
+
+
+def _scoring(outcome: Outcome) -> Work:
+    scorer = scorer_of(outcome.members[0])
+    return lambda rows: scorer.logits(rows["text"].tolist(), rows["context"].tolist())
