@@ -180,6 +180,22 @@ model:
     task: both
     weighting: none
     negative_share: 1
+    epochs: 3
+    dropout: 0.6
+
+  # Heads on three layers of RoBERTa-large.
+  large_phrases:
+    <<: *phrases
+    hashed: true
+    encoder:
+      name: FacebookAI/roberta-large
+      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
+      frozen_layers: 18
+      keyword: false
+      max_tokens: 256
+      bfloat16: true
+    lower_layers: [12, 15]
+    folds: [1, 2]
 
   # One layer on RoBERTa-large.
   large:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 FEWEST_WORDS = 4
 # A longer stretch with no punctuation is cut again, before a word that can open a clause.
 MOST_WORDS = 20
-# A category's chance is divided by this power of its rate. At 0 the commonest two name nearly all.
-RARITY = 0.5
+# A category's chance is divided by this power of its rate. docs/method.md says why this one.
+RARITY = 0.75
 
 # The news corpus spells "don't" as "do n't" and "it's" as "it 's", and puts <h> before a heading.
 _WORD = re.compile(
