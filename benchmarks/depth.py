@@ -15,7 +15,7 @@ from pcl_detect.params import Committee, Phrases, load_params
 from pcl_detect.training.fit import fit
 from stages.common import PARAMS, planner_of, store_of
 
-LAYERS = ((2,), (3,), (4,), (6,), (8,), (10,), (3, 4), (4, 6), (6, 10))
+LAYERS = ((2,), (3,), (4,), (6,), (8,), (10,), (2, 3), (3, 4), (4, 6), (6, 10))
 ROWS = 128
 TABLE = Path("metrics/ablations/trunk_depth.csv")
 
