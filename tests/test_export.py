@@ -2,26 +2,37 @@
 
 import json
 import re
+import shutil
 import sys
 
 import numpy as np
+import onnx
 import pytest
+import torch
+import transformers
+from huggingface_hub import ModelCard
 from onnx import numpy_helper, parser
 from support.command import pcl
 from support.project import ROOT, Project
 from support.tiny import FAMILIES, tiny_recipe
 
 from pcl_detect import Detector
+from pcl_detect.cards.card import write_card
+from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.export.folder import export_detector
+from pcl_detect.export.graph import network_graph, trunk_graph
 from pcl_detect.export.int8 import quantise
+from pcl_detect.files import read_json, write_json
 from pcl_detect.labels import LABELS, score_column
 from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.highlighter import Highlighter
 from pcl_detect.models.network import Network
 from pcl_detect.models.transformer import TransformerScorer
 from pcl_detect.scoring.committee import CommitteeScorer, Mix, Seat
-from pcl_detect.scoring.exported import open_session
+from pcl_detect.scoring.exported import INPUTS, open_session
 from pcl_detect.scoring.folder import Manifest, load_manifest, load_scorer, save_detector
+from pcl_detect.scoring.torch_trunk import TorchTrunk
+from pcl_detect.scoring.trunks import TrunkSettings
 
 RELEASED = ROOT / "tests/released/format_1"
 SCORES = list(map(score_column, LABELS))
@@ -66,6 +77,37 @@ def test_int8_is_close_and_no_score_depends_on_its_batch(int8, texts):
     detector = Detector.load(int8)
     alone = [detector.predict([text])[SCORES].to_numpy(float)[0] for text in texts]
     np.testing.assert_allclose(alone, together, atol=2e-6)
+
+
+@pytest.mark.parametrize("top", ["classifier", "phrases"])
+def test_int8_rounds_every_layer_of_albert_though_they_share_weights(tmp_path, encoders, top):
+    # The exporter treats small weights in another way than those of a real model's size.
+    config = transformers.AutoConfig.from_pretrained(
+        encoders["albert"], hidden_size=128, intermediate_size=256, num_hidden_layers=3
+    )
+    folder = shutil.copytree(encoders["albert"], tmp_path / "albert")
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    if top == "phrases":
+        settings = {"name": str(folder), "revision": None, "keyword": False, "max_tokens": 56}
+        graph = trunk_graph(TorchTrunk(TrunkSettings(**settings, depths=[3]), "cpu"))
+    else:
+        recipe = tiny_recipe(folder, 0, trained_layers=None)
+        network = Network.pretrained(recipe, ["pcl"], 0)
+        scorer = TransformerScorer.of(network, recipe.encoder, False, None)
+        graph = network_graph(scorer, [Calibration(slope=1, intercept=0, threshold=0.5)])
+
+    ids = np.random.default_rng(0).integers(5, 500, (8, 40))
+    feed = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
+    exact = open_session(graph.SerializeToString()).run(None, feed)[-1]
+    quantise(graph, [feed])
+    rounded = open_session(graph.SerializeToString()).run(None, feed)[-1]
+    kinds = [node.op_type for node in graph.graph.node]
+    # Six in a layer, and the one after the embeddings. Attention's two have no weights.
+    assert (kinds.count("MatMulInteger"), kinds.count("MatMul")) == (19, 6)
+    assert 0 < (rounded - exact).std() < 0.2 * exact.std()
+    large = [each for each in graph.graph.initializer if sorted(each.dims) == [128, 256]]
+    assert {each.data_type for each in large} == {onnx.TensorProto.INT8}
 
 
 def test_int8_keeps_its_precision_beside_shifted_and_wide_channels():
@@ -134,3 +176,18 @@ def test_what_cannot_be_exported_is_refused(int8, tmp_path):
     assert "not empty" in pcl("export", RELEASED / "tiny", "-o", int8)
     for model in (RELEASED / "svm", int8):
         assert "already runs without torch" in pcl("export", model, "-o", tmp_path)
+
+
+@pytest.mark.parametrize(("pooling", "library"), [("first", "transformers"), ("mean", None)])
+def test_a_card_names_transformers_only_if_that_gives_its_logits(parts, tmp_path, pooling, library):
+    folder = shutil.copytree(RELEASED / "tiny", tmp_path / "tiny")
+    write_json(folder / "input.json", read_json(folder / "input.json") | {"pooling": pooling})
+    write_json(folder / "detector.json", read_json(folder / "detector.json") | {"files": {}})
+    dev = Scorecard(parts.dev, np.zeros((len(parts.dev), 8)), load_manifest(folder).labels)
+    write_card(folder, None, {}, {"Dev": dev}, "cpu")
+    assert ModelCard.load(folder / "README.md").data.library_name == library
+
+
+def test_an_exports_card_does_not_name_transformers(int8):
+    assert ModelCard.load(RELEASED / "tiny/README.md").data.library_name == "transformers"
+    assert ModelCard.load(int8 / "README.md").data.library_name is None

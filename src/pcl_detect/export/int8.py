@@ -35,6 +35,7 @@ class _Channels(NamedTuple):
 def quantise(model: onnx.ModelProto, examples: Iterable[Feed]) -> None:
     """In place. `examples` show how large each channel gets."""
     graph = model.graph
+    _store_transposed(graph)
     stored = {tensor.name: tensor for tensor in graph.initializer}
     products: dict[str, list[NodeProto]] = defaultdict(list)
     for node in graph.node:
@@ -63,6 +64,20 @@ def quantise(model: onnx.ModelProto, examples: Iterable[Feed]) -> None:
     kept += [numpy_helper.from_array(value, name) for name, value in constants.items()]
     rebuilt = helper.make_graph(nodes, graph.name, graph.input, graph.output, kept)
     model.graph.CopyFrom(rebuilt)
+
+
+def _store_transposed(graph: onnx.GraphProto) -> None:
+    """The exporter transposes a weight at run time if several layers share it, as ALBERT's do."""
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    for node in list(graph.node):
+        if node.op_type == "Transpose" and node.input[0] in stored:
+            order = next((list(each.ints) for each in node.attribute if each.name == "perm"), None)
+            weight = numpy_helper.to_array(stored[node.input[0]]).transpose(order)
+            graph.initializer.append(numpy_helper.from_array(weight, node.output[0]))
+            graph.node.remove(node)
+    used = {name for node in graph.node for name in node.input}
+    for name in stored.keys() - used:
+        graph.initializer.remove(stored[name])
 
 
 def _measure_channels(
