@@ -18,6 +18,7 @@ from pcl_detect.files import read_json, write_json
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.plain.tokenizer import PlainTokenizer
+from pcl_detect.scoring.graph_file import GraphFile
 from pcl_detect.text import Span
 
 INPUTS = ("input_ids", "attention_mask", "token_type_ids")
@@ -35,7 +36,7 @@ class ExportSettings(BaseModel, frozen=True):
     highlight_threshold: float | None
 
 
-def open_session(graph: bytes) -> Any:
+def open_session(graph: bytes | GraphFile) -> Any:
     # It reports to its maker unless this is set before the import, and drafts must stay local.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
@@ -45,6 +46,10 @@ def open_session(graph: bytes) -> Any:
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if isinstance(graph, GraphFile):
+        setting = "session.model_external_initializers_file_folder_path"
+        options.add_session_config_entry(setting, str(graph.path.parent))
+        graph = graph.for_runtime()
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
@@ -62,7 +67,7 @@ def batches(tokens: Tokens) -> Iterator[tuple[list[int], Feed]]:
 class ExportedScorer:
     settings: ExportSettings
     tokenizer: Tokenizer
-    network: bytes
+    network: bytes | GraphFile
     highlighter: bytes | None
 
     @cached_property
@@ -123,6 +128,6 @@ class ExportedScorer:
         return cls(
             ExportSettings(**read_json(folder / _SETTINGS_FILE)),
             Tokenizer.from_file(str(folder / _TOKENIZER_FILE)),
-            (folder / _NETWORK_FILE).read_bytes(),
+            GraphFile.open(folder / _NETWORK_FILE),
             marking.read_bytes() if marking.exists() else None,
         )

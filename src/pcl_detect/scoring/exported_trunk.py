@@ -14,6 +14,7 @@ from pcl_detect.files import write_json
 from pcl_detect.models.phrases.reading import Batch
 from pcl_detect.models.plain.tokenizer import PlainTokenizer
 from pcl_detect.scoring.exported import batches, open_session
+from pcl_detect.scoring.graph_file import GraphFile
 from pcl_detect.scoring.trunks import GRAPH_FILE, TRUNK_FILE, TrunkSettings
 
 _TOKENIZER_FILE = "tokenizer.json"
@@ -27,7 +28,7 @@ def states_output(depth: int) -> str:
 class ExportedTrunk:
     settings: TrunkSettings
     tokenizer: Tokenizer
-    graph: bytes
+    graph: bytes | GraphFile
 
     @cached_property
     def _session(self) -> Any:
@@ -56,4 +57,4 @@ class ExportedTrunk:
     @classmethod
     def load(cls, folder: Path, settings: TrunkSettings) -> Self:
         tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER_FILE))
-        return cls(settings, tokenizer, (folder / GRAPH_FILE).read_bytes())
+        return cls(settings, tokenizer, GraphFile.open(folder / GRAPH_FILE))
