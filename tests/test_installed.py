@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -42,6 +43,23 @@ def test_init_repro_and_predict_work_from_an_installation(tmp_path, form):
     project.run(site / "bin/pcl", "predict", *arguments, "out.csv", env=env)
     project.run(site / "bin/pcl", "explain", *arguments, "page.html", env=env)
     assert pd.read_csv(project.root / "out.csv")["pcl_score"].between(0, 1).sum() == 12
+
+
+def test_both_wheels_hold_the_whole_package_at_one_version(tmp_path):
+    package, versions = ROOT / "src/pcl_detect", set()
+    files = (path for path in package.rglob("*") if path.is_file())
+    expected = {p.relative_to(ROOT / "src").as_posix() for p in files if p.suffix != ".pyc"}
+    for name, source in (("full", ROOT), ("light", ROOT / "light")):
+        Project(source).run(
+            sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / name
+        )
+        (wheel,) = (tmp_path / name).iterdir()
+        versions.add(wheel.name.split("-")[1])
+        held = zipfile.ZipFile(wheel).namelist()
+        assert {
+            path for path in held if "/_project/" not in path and "-info/" not in path
+        } == expected
+    assert len(versions) == 1
 
 
 def test_init_refuses_a_used_folder_and_an_unknown_model(tmp_path):

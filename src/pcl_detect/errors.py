@@ -7,28 +7,28 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 # What a terminal obeys, what breaks a line or turns its direction round, and halves of characters.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 _FULL_INSTALL = (
-    "Run `pip uninstall pcl-detect-light`, and then `pip install .` in a clone of the repository."
+    "For the full install, run `pip uninstall pcl-detect-light`, and then `pip install .` in a "
+    "clone of the repository."
 )
 _OR_EXPORT = (
-    "To score without it, give the folder that `pcl export DETECTOR -o FOLDER` writes on a "
-    "machine with the full install."
+    "To score without it, give --model the folder that `pcl export DETECTOR -o FOLDER` writes "
+    "where the full install is."
 )
 # By the name that is imported: libraries that an installation may lack, and how to get each.
 OPTIONAL_LIBRARIES = {
-    **dict.fromkeys(("torch", "transformers"), f"the full install. {_FULL_INSTALL} {_OR_EXPORT}"),
-    **dict.fromkeys(
-        ("dvc", "onnx", "onnxscript", "pooch", "requests"), f"the full install. {_FULL_INSTALL}"
-    ),
-    **dict.fromkeys(("dask", "distributed"), '`pip install "dask[distributed]"`.'),
-    "matplotlib": "`pip install matplotlib`.",
-    "pyarrow": "`pip install pyarrow`.",
-    "sklearn": "`pip install scikit-learn`.",
+    **dict.fromkeys(("torch", "transformers"), f"{_FULL_INSTALL} {_OR_EXPORT}"),
+    **dict.fromkeys(("dvc", "onnx", "pooch", "requests"), _FULL_INSTALL),
+    **dict.fromkeys(("dask", "distributed"), 'Run `pip install "dask[distributed]"`.'),
+    "matplotlib": "Run `pip install matplotlib`.",
+    "pyarrow": "Run `pip install pyarrow`.",
+    "sklearn": "Run `pip install scikit-learn`.",
 }
 
 
@@ -75,10 +75,17 @@ def naming_missing_libraries() -> Iterator[None]:
     except ModuleNotFoundError as error:
         if (library := (error.name or "").partition(".")[0]) not in OPTIONAL_LIBRARIES:
             raise
-        raise PclError(
-            f"This needs {library}, which is not installed. It comes with "
-            f"{OPTIONAL_LIBRARIES[library]}"
-        ) from error
+        raise _lacking(library) from error
+
+
+def require_library(library: str) -> None:
+    """For work that would first miss a smaller library, whose installing would not be enough."""
+    if not find_spec(library):
+        raise _lacking(library)
+
+
+def _lacking(library: str) -> PclError:
+    return PclError(f"This needs {library}, which is not installed. {OPTIONAL_LIBRARIES[library]}")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pcl_detect.commands.output import output_folder
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, require_library
 from pcl_detect.params import params_yaml
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -24,6 +24,7 @@ DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
 def init(target: Path, models: Sequence[str]) -> None:
     """Lay out a git and DVC project that trains `models` on the sample."""
+    require_library("dvc")
     if target.exists() and (not target.is_dir() or any(map(_is_content, target.iterdir()))):
         raise PclError(f"{target} is not empty. Name a new or empty folder.")
     if not shutil.which("git"):
