@@ -105,7 +105,7 @@ class _Stored(TransformerScorer):
         self._tokenizer = plain_tokenizer(folder) or self.tokenizer
 
     @cached_property
-    def network(self) -> Network:  # type: ignore[override]
+    def network(self) -> Network:
         from transformers import AutoModelForSequenceClassification
 
         model = load_model(AutoModelForSequenceClassification, str(self._folder), None)
