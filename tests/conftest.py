@@ -3,6 +3,7 @@ import shutil
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 # Before anything imports huggingface_hub or DVC: no test may reach past this machine.
 os.environ |= {"HF_HUB_OFFLINE": "1", "DVC_NO_ANALYTICS": "1"}
@@ -31,6 +32,13 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     # The longest tests start first, so that no worker is left to run them alone at the end.
     items.sort(key=lambda item: item.path.name != "test_survival.py")
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """Dask and `pcl` set variables, which would reach the commands of every later test."""
+    with patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture(scope="session")

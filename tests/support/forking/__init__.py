@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from functools import cache
 from pathlib import Path
 
@@ -21,15 +22,18 @@ COMMANDS = ("python", "dvc", "pcl")
 # On macOS, the system's libraries do not survive a fork.
 ENABLED = sys.platform == "linux" and os.environ.get("PCL_TEST_FORK") != "0"
 _READ_AT_START = re.compile(
-    r"PYTHON(?!PATH)|(HF|TRANSFORMERS|TQDM|CUDA|XDG|LC)_|\w+_NUM_THREADS|(HOME|TMPDIR|LANG)$"
+    r"PYTHON(?!PATH)|(HF|TRANSFORMERS|TQDM|CUDA|XDG|LC)_|\w+_NUM_THREADS|(PATH|HOME|TMPDIR|LANG)$"
 )
 _USUAL = dict(os.environ)
 
 
 def with_forks(env):
     """`env` with the quick commands first on its PATH, unless a fork would miss a part of it."""
+    if not ENABLED:
+        return env
     changed = {name for name, _ in env.items() ^ _USUAL.items()}
-    if not ENABLED or env["PATH"] != _USUAL["PATH"] or any(map(_READ_AT_START.match, changed)):
+    if missed := sorted(filter(_READ_AT_START.match, changed)):
+        warnings.warn(f"Slow, plain processes, as {missed} changed.", stacklevel=3)
         return env
     return env | {"PATH": f"{_start()}{os.pathsep}{env['PATH']}"}
 
@@ -54,14 +58,13 @@ def _start():
         text=True,
         start_new_session=True,
     )
-    atexit.register(_stop, server, folder)
+    atexit.register(_stop, server)
     with server.stdout:
         said = server.stdout.read()
     assert said.endswith("ready\n"), said
     return folder
 
 
-def _stop(server, folder):
+def _stop(server):
     server.stdin.close()
     server.wait()
-    shutil.rmtree(folder)

@@ -9,12 +9,14 @@ import marshal
 import os
 import runpy
 import select
+import shutil
 import signal
 import socket
 import sys
 import threading
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 
@@ -63,6 +65,7 @@ def serve(address):
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
+    shutil.rmtree(Path(address).parent, ignore_errors=True)
     # Whatever a test left running ends too.
     os.killpg(0, signal.SIGKILL)
 
