@@ -10,9 +10,14 @@ import transformers
 from jinja2 import StrictUndefined, Template
 
 from benchmarks import (
+    checking,
+    depth,
     detectors,
     experiment,
+    first_answer,
     growth,
+    labels,
+    page,
     prediction,
     serving,
     training,
@@ -33,13 +38,21 @@ USUAL = {
     "encoding": trunk.measure_encoding,
     "sweep": trunk.measure_sweep,
     "prediction": prediction.measure_speed,
+    "review": prediction.measure_review,
+    "first_answer": first_answer.measure,
+    "teaching": labels.measure_time,
+    "checking": checking.measure,
     "serving": serving.measure,
+    "waiting": serving.measure_waiting,
+    "page": page.measure,
     "crowding": prediction.measure_crowding,
     "experiment": experiment.measure,
 }
 ON_REQUEST = {
     "detectors": detectors.measure,
     "rounding": detectors.measure_rounding,
+    "depth": depth.measure,
+    "labels": labels.measure,
     "growth": growth.measure,
     "streaming": prediction.measure_streaming,
     "typed_text": typed_text.measure,
@@ -68,7 +81,7 @@ def main(names: list[str]) -> None:
         raise PclError(f"{min(unknown)!r} is not one of {', '.join(benchmarks)}.")
     results: Results = read_json(RESULTS)
     for name in names:
-        print(f"Measuring {name}")
+        print(f"Measuring {name}", flush=True)
         results |= {"method": METHOD} | benchmarks[name]()
         results["hardware"][name] = hardware()
         write_json(RESULTS, results)
@@ -78,8 +91,7 @@ def main(names: list[str]) -> None:
     template = Template(
         PAGE_TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True
     )
-    page = template.render(results, machines=machines)
-    PAGE.write_text(page + "\n", "utf-8")
+    PAGE.write_text(template.render(results, machines=machines) + "\n", "utf-8")
     print(f"Wrote {RESULTS} and {PAGE}.")
 
 

@@ -1,11 +1,14 @@
 """What the benchmarks share: rows, recipes and clocks."""
 
+import atexit
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -52,11 +55,12 @@ def detector_folder(name: str) -> Path:
     return MODELS / name
 
 
-@contextmanager
-def exported(name: str, *, int8: bool = True) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as scratch:
-        export_detector(detector_folder(name), folder := Path(scratch, name), int8=int8)
-        yield folder
+@cache
+def export_of(name: str, *, int8: bool = True) -> Path:
+    """Made once for all the benchmarks that one command runs."""
+    atexit.register(shutil.rmtree, scratch := tempfile.mkdtemp())
+    export_detector(detector_folder(name), folder := Path(scratch, name), int8=int8)
+    return folder
 
 
 def binary_job(rows: pd.DataFrame) -> Job:

@@ -5,37 +5,39 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import Results, detector_folder, exported
-from benchmarks.prediction import predicting, rows_per_second
+from benchmarks.common import Results, detector_folder, export_of
+from benchmarks.prediction import EXPORTED, predicting, rows_per_second
 from pcl_detect import Detector
 from pcl_detect.corpora.split import Parts
 from pcl_detect.evaluation.figures import figure
 from pcl_detect.evaluation.measures import average_precision
 from pcl_detect.files import read_json
 from pcl_detect.labels import PCL, score_column
-from stages.common import CORPUS, METRICS, SPLIT
+from stages.common import CORPUS, METRICS, MODELS, SPLIT
 
-SHIPPED = ("svm", "fast", "roberta", "general", "best")
-EXPORTED = ("fast", "roberta")
+QUICK_TO_TRAIN = ("svm", "fast", "starter", "phrases", "roberta")
+# These take hours to train, so they are timed only where they have been.
+SLOW_TO_TRAIN = ("general", "best")
 ROWS, FLOAT32_ROWS = 128, 256
 PLOT = Path("docs/detectors.png")
 
 
 def measure() -> Results:
-    sides = {name: predicting(Detector.load(detector_folder(name))) for name in SHIPPED}
-    for name in EXPORTED:
-        with exported(name) as folder:
-            sides[f"{name}, int8"] = predicting(Detector.load(folder))
+    untrained = [name for name in SLOW_TO_TRAIN if not (MODELS / name).exists()]
+    names = [name for name in (*QUICK_TO_TRAIN, *SLOW_TO_TRAIN) if name not in untrained]
+    folders = {name: detector_folder(name) for name in names}
+    folders |= {f"{name}, int8": export_of(name) for name in EXPORTED}
+    sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
     speeds = rows_per_second(sides, ROWS)
-    plot(speeds)
-    return {"detectors": {"rows": ROWS, "rows_per_second": speeds}}
+    plot(names, speeds)
+    return {"detectors": {"rows": ROWS, "rows_per_second": speeds, "untrained": untrained}}
 
 
-def plot(speeds: dict[str, float]) -> None:
+def plot(names: list[str], speeds: dict[str, float]) -> None:
     with figure(PLOT, "Accuracy against speed", (7, 3.8)) as canvas:
         axes = canvas.add_subplot(xscale="log", xlabel="Paragraphs a second on a CPU")
         axes.set_ylabel("Dev F1, with its 95% interval")
-        for name in SHIPPED:
+        for name in names:
             f1 = read_json(METRICS / f"{name}.json")[PCL]["f1"]
             low, high = read_json(METRICS / "details" / f"{name}.json")["intervals"][PCL]["f1"]
             point = axes.errorbar(speeds[name], f1, [[f1 - low], [high - f1]], fmt="o", label=name)
@@ -44,7 +46,7 @@ def plot(speeds: dict[str, float]) -> None:
                 axes.plot([speeds[name], faster], [f1, f1], ":>", markevery=[1], color=colour)
         axes.plot([], [], ":>", color="grey", label="its speed, exported in int8")
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower left", ncols=2)
+        axes.legend(loc="upper right", ncols=2)
 
 
 def measure_rounding() -> Results:
@@ -53,9 +55,9 @@ def measure_rounding() -> Results:
     gold, once = rows[PCL].to_numpy(bool), np.ones(len(rows))
     for name in EXPORTED:
         original = _scores(detector_folder(name), rows)
-        with exported(name, int8=False) as exact, exported(name) as rounded:
-            gaps = _scores(exact, rows.head(FLOAT32_ROWS)) - original.head(FLOAT32_ROWS)
-            sides = {"original": original, "int8": _scores(rounded, rows)}
+        exact = _scores(export_of(name, int8=False), rows.head(FLOAT32_ROWS))
+        gaps = exact - original.head(FLOAT32_ROWS)
+        sides = {"original": original, "int8": _scores(export_of(name), rows)}
         results[name] = {"float32_largest_gap": float(f"{gaps.abs().max().max():.1e}")} | {
             side: round(
                 float(average_precision(gold, scores[score_column(PCL)].to_numpy(), once)), 4

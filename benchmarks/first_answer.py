@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import Results, detector_folder, exported
+from benchmarks.common import Results, detector_folder, export_of
 from pcl_detect.files import read_json, write_json
 from pcl_detect.scoring.names import MANIFEST_FILE, STARTER
 
@@ -22,8 +22,8 @@ _PREDICT = ("-m", "pcl_detect", "predict", "-", "--input-format", "txt", "--mode
 
 
 def measure() -> Results:
-    with exported("roberta") as int8:
-        return compare({"roberta": detector_folder("roberta"), "roberta_int8": int8}, [STARTER])
+    in_both = {"roberta": detector_folder("roberta"), "roberta_int8": export_of("roberta")}
+    return compare(in_both, [STARTER])
 
 
 def compare(in_both: dict[str, Path], only_today: list[str]) -> Results:

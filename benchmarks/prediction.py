@@ -1,4 +1,4 @@
-"""Using a detector: speed against transformers.pipeline, start-up time and memory."""
+"""Using a detector: speed against transformers.pipeline, and memory."""
 
 import statistics
 import subprocess
@@ -19,17 +19,20 @@ from benchmarks.common import (
     Results,
     detector_folder,
     draw,
-    exported,
+    export_of,
     measure_process,
     recipe_named,
 )
 from pcl_detect import Detector
 from pcl_detect.devices import pick_device
+from pcl_detect.review import review
 from stages.common import MODELS
 
 Work = Callable[[pd.DataFrame], object]
 
-ROWS, CROWDED_ROWS, ROWS_PER_ROUND = 512, 256, 128
+ROWS, CROWDED_ROWS, ROWS_PER_ROUND = 256, 256, 64
+REVIEWED_ROWS = 96
+EXPORTED = ("roberta", "phrases", "fast")
 STREAMED_ROWS = (100_000, 1_000_000)
 PCL_COMMAND = Path(sys.executable).with_name("pcl")
 
@@ -65,32 +68,36 @@ def rows_per_second(sides: dict[str, Work], count: int = ROWS) -> dict[str, floa
 
 def measure_speed() -> Results:
     roberta = detector_folder("roberta")
-    with exported("roberta") as small, exported("fast") as fast:
-        folders = {"roberta": roberta, "roberta_int8": small, "fast_int8": fast}
-        sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
-        speeds = rows_per_second(sides | {"pipeline": _stock_pipeline(roberta)})
-        first = {name: _first_answer(folder) for name, folder in folders.items()}
+    folders = {"roberta": roberta} | {f"{name}_int8": export_of(name) for name in EXPORTED}
+    sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
+    speeds = rows_per_second(sides | {"pipeline": _stock_pipeline(roberta)})
     helps = timeit.repeat(lambda: subprocess.check_output([PCL_COMMAND, "--help"]), number=1)
     return {
         "predict_vs_pipeline": round(speeds["roberta"] / speeds["pipeline"], 2),
         "fast_vs_pipeline": round(speeds["fast_int8"] / speeds["pipeline"], 1),
+        "phrases_int8_vs_pipeline": round(speeds["phrases_int8"] / speeds["pipeline"], 1),
         "export_vs_torch": round(speeds["roberta_int8"] / speeds["roberta"], 2),
         "prediction": {
             "rows": ROWS,
             "rows_per_second": speeds,
-            "first_answer_seconds": first,
             "help_seconds": round(statistics.median(helps), 2),
         },
     }
 
 
-def _first_answer(folder: Path) -> float:
-    """From starting `pcl predict` on one sentence to its end: the median of three."""
-    command = [PCL_COMMAND, "predict", "-", "--input-format", "txt", "--model", folder]
-    run = partial(
-        subprocess.run, command, input=b"It opens at six.", capture_output=True, check=True
-    )
-    return round(statistics.median(timeit.repeat(run, number=1, repeat=3)), 2)
+def measure_review() -> Results:
+    """At a threshold of 0 every paragraph is flagged, so both sides mark the same ones."""
+
+    def reviewing(name: str) -> Work:
+        detector = Detector.load(detector_folder(name))
+        return lambda rows: review(detector, rows["text"].tolist(), threshold=0)
+
+    sides = {name: reviewing(name) for name in ("phrases", "roberta")}
+    speeds = rows_per_second(sides, REVIEWED_ROWS)
+    return {
+        "review_vs_roberta": round(speeds["phrases"] / speeds["roberta"], 2),
+        "review": {"rows": REVIEWED_ROWS, "rows_per_second": speeds},
+    }
 
 
 def measure_crowding() -> Results:
