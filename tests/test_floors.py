@@ -119,6 +119,8 @@ def test_commands_work_without_the_optional_libraries_or_say_what_to_install(tmp
         ("prevalence", scored, "--labels", done, "--plot", "p.png"): "install matplotlib",
         ("export", released / "format_1/tiny", "-o", "exported"): "the full install",
         ("init", "project"): "the full install",
+        ("train", "v.csv", "-o", "trained"): "the full install",
+        ("predict", "draft.md", *export, "-o", "scored.parquet"): "install pyarrow",
     }
     script = WITHOUT_LIBRARIES.format(tests=str(ROOT / "tests"), export=str(EXPORT))
     lacking = sorted(set(OPTIONAL_LIBRARIES) - set(requirements(ROOT / "light")))

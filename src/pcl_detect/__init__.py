@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pcl_detect.errors import PclError
+from pcl_detect.errors import PclError, require_library
 
 if TYPE_CHECKING:
     from pcl_detect.adapting.train import train_detector
@@ -18,6 +18,7 @@ def __getattr__(name: str) -> object:
 
         return Detector
     if name == "train_detector":
+        require_library("torch")
         from pcl_detect.adapting.train import train_detector
 
         return train_detector

@@ -46,7 +46,7 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Teach a detector with your own labels."""
-    from pcl_detect.adapting.train import train_detector
+    from pcl_detect import train_detector
     from pcl_detect.tables.read import Source
 
     reading = partial(Source, header_row=header_row, quoting=quoting, records=records)

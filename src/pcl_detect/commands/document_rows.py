@@ -8,8 +8,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast
 
-import pyarrow as pa
-
 from pcl_detect import documents
 from pcl_detect.commands.drafts import Coverage, Part
 from pcl_detect.commands.texts import Chunk, TextInput
@@ -77,7 +75,7 @@ class DocumentInput(TextInput):
         first = list(islice(rows, 1))
         if self.coverage.errors and not first:
             raise PclError("No file could be read.")
-        yield Table(name, columns, enumerate(chain(first, rows), 1), made={"number": pa.int64()})
+        yield Table(name, columns, enumerate(chain(first, rows), 1), made={"number": "int64"})
 
     def chunks(self, table: Table, kind: str) -> Iterator[Chunk]:
         return (

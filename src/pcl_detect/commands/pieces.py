@@ -5,8 +5,6 @@ from copy import copy
 from itertools import groupby
 from typing import Literal
 
-import pyarrow as pa
-
 from pcl_detect.errors import PclError
 from pcl_detect.tables.table import Row, Table
 
@@ -48,4 +46,4 @@ def split_cells(table: Table, column: str, split: Split, counter: str) -> None:
                 yield number, piece
 
     table.rows, table.columns = rows(table.rows), [*table.columns, counter]
-    table.made |= {column: pa.string(), counter: pa.int64()}
+    table.made |= {column: "string", counter: "int64"}

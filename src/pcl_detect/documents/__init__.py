@@ -22,6 +22,8 @@ gives the runs in it that hold a phrase.
 A new format is one module with a `read` function, and one entry in `read.FORMATS`.
 """
 
+from typing import TYPE_CHECKING
+
 from pcl_detect.documents.content import Unread
 from pcl_detect.documents.folders import Found
 from pcl_detect.documents.paragraphs import Kind, Paragraph, Place, text_to_score
@@ -35,7 +37,9 @@ from pcl_detect.documents.read import (
     read_document,
     search,
 )
-from pcl_detect.documents.word_runs import Anchor, WordFile
+
+if TYPE_CHECKING:
+    from pcl_detect.documents.word_runs import Anchor, WordFile
 
 __all__ = [
     "FORMATS",
@@ -55,3 +59,12 @@ __all__ = [
     "split_text",
     "text_to_score",
 ]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that only a Word file waits for python-docx.
+    if name in ("Anchor", "WordFile"):
+        from pcl_detect.documents import word_runs
+
+        return getattr(word_runs, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

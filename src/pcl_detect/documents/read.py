@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from pcl_detect.documents import markdown, pdf, plain, web, word
 from pcl_detect.documents.content import Content, Unread
 from pcl_detect.documents.folders import Found, find_files
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
@@ -19,14 +19,19 @@ class Format(NamedTuple):
     read: Callable[[Content], Iterable[Paragraph]]
 
 
+def _reader(module: str) -> Callable[[Content], Iterable[Paragraph]]:
+    """Its libraries are imported when a file needs them, which spares every other command."""
+    return lambda content: import_module(f"pcl_detect.documents.{module}").read(content)
+
+
 FORMATS = {
-    "docx": Format((".docx",), word.read),
-    "pdf": Format((".pdf",), pdf.read),
-    "html": Format((".html", ".htm", ".xhtml"), web.read),
-    "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), markdown.read),
-    "txt": Format((".txt", ".text"), plain.read),
+    "docx": Format((".docx",), _reader("word")),
+    "pdf": Format((".pdf",), _reader("pdf")),
+    "html": Format((".html", ".htm", ".xhtml"), _reader("web")),
+    "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), _reader("markdown")),
+    "txt": Format((".txt", ".text"), _reader("plain")),
     # Its markup is light enough to be scored along with its words.
-    "rst": Format((".rst",), plain.read),
+    "rst": Format((".rst",), _reader("plain")),
 }
 
 

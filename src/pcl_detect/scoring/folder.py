@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from pcl_detect.checkpoints import fingerprint
-from pcl_detect.errors import PclError, first_line
+from pcl_detect.errors import PclError, first_line, naming_missing_libraries
 from pcl_detect.files import read_json, whole_folder, write_json
 from pcl_detect.labels import LABELS
 from pcl_detect.models.calibration import Calibration
@@ -92,7 +92,8 @@ def _in_order(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def load_scorer(folder: Path, manifest: Manifest, device: str) -> Scorer:
-    return _load(locate(folder), manifest.kind, list(manifest.labels), device)
+    with naming_missing_libraries():
+        return _load(locate(folder), manifest.kind, list(manifest.labels), device)
 
 
 def _load(folder: Path, kind: str, labels: list[str], device: str) -> Scorer:

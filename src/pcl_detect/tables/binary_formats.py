@@ -7,14 +7,10 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from pcl_detect.errors import PclError, first_line, warn
 from pcl_detect.limits import LARGEST_WORKBOOK
-from pcl_detect.tables.arrow_rows import rows_of
 from pcl_detect.tables.table import (
     HEADER_SEARCH_ROWS,
     Cells,
@@ -26,6 +22,9 @@ from pcl_detect.tables.table import (
     require_distinct,
     table_below_header,
 )
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _BATCH_ROWS = 512
 
@@ -42,6 +41,8 @@ def _reading(name: str, kind: str) -> Iterator[None]:
 
 
 def read_parquet(name: str, file: BinaryIO) -> Table:
+    import pyarrow.parquet as pq
+
     with _reading(name, "Parquet"):
         source = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
         return _arrow_table(name, source.schema_arrow, source.iter_batches(_BATCH_ROWS))
@@ -49,7 +50,9 @@ def read_parquet(name: str, file: BinaryIO) -> Table:
 
 def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
     """One table in several files. Subfolders such as `year=2024` each add a column of text."""
+    import pyarrow as pa
     import pyarrow.dataset as ds
+    import pyarrow.parquet as pq
 
     schemas = []
     for part in parts:
@@ -71,7 +74,9 @@ def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
         return _arrow_table(str(folder), dataset.schema, batches)
 
 
-def _arrow_table(name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Table:
+def _arrow_table(name: str, schema: "pa.Schema", batches: Iterable["pa.RecordBatch"]) -> Table:
+    from pcl_detect.tables.arrow_rows import rows_of
+
     require_distinct(name, schema.names)
 
     def rows() -> Iterator[Row]:

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, Any
 
 from pcl_detect.errors import PclError, first_line
 from pcl_detect.tables.source import format_of
 from pcl_detect.tables.table import HEADER_SEARCH_ROWS, Row, cell_text, is_blank
 from pcl_detect.tables.workbook_writer import write_workbook
 from pcl_detect.tables.write import without_apostrophe
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # openpyxl drops or damages these parts of a workbook when it saves one.
 _FRAGILE_PARTS = ("xl/drawings/drawing", "xl/media", "xl/pivot", "xl/threaded", "xl/vba")
@@ -27,7 +27,7 @@ _FRAGILE_PARTS = ("xl/drawings/drawing", "xl/media", "xl/pivot", "xl/threaded", 
 @dataclass
 class Edit:
     # The columns that the new cells go in, as the table spells them, with types for a new table.
-    columns: Mapping[str, pa.DataType]
+    columns: Mapping[str, str]
     # All present rows, by the numbers that `open_table` gives. None if there is no table yet.
     rows: dict[int, Row] | None
     changed: dict[int, Row] = field(default_factory=dict)
@@ -123,6 +123,9 @@ def _edit_json(path: Path, draft: Path, edit: Edit) -> None:
 
 
 def _edit_parquet(path: Path, draft: Path, edit: Edit) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     if edit.rows is None:
         pq.write_table(pa.Table.from_pylist(edit.added, pa.schema(edit.columns)), draft)
         return
@@ -140,7 +143,9 @@ def _edit_parquet(path: Path, draft: Path, edit: Edit) -> None:
         ) from error
 
 
-def _with_cells(row: pa.Table, cells: Row | None) -> pa.Table:
+def _with_cells(row: "pa.Table", cells: Row | None) -> "pa.Table":
+    import pyarrow as pa
+
     for column, cell in (cells or {}).items():
         place, kind = row.schema.get_field_index(column), row.schema.field(column)
         row = row.set_column(place, kind, pa.array([cell]).cast(kind.type))

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, dropwhile, islice
-from typing import Any
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from pcl_detect.errors import PclError, warn
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Row = dict[str, Any]
 Cells = list[Any]
@@ -35,13 +36,13 @@ class Table:
     # Each row with its number in the file, for messages.
     rows: Iterator[tuple[int, Row]]
     # Parquet's own column types. Other formats' cells are text, or JSON's values.
-    schema: pa.Schema | None = None
+    schema: "pa.Schema | None" = None
     # The format that it was read as.
     format: str = ""
     # Cells that mean "no value", such as R's NA.
     missing: tuple[str, ...] = ()
-    # The types of the columns that a command has added or rewritten.
-    made: dict[str, pa.DataType] = field(default_factory=dict)
+    # The types of the columns that a command has added or rewritten, such as "int64".
+    made: dict[str, str] = field(default_factory=dict)
 
     def text(self, row: Row, column: str | None) -> str:
         """The cell as text, which is empty where the cell stands for no value."""

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-import pyarrow as pa
 from filelock import SoftFileLock, Timeout
 
 from pcl_detect.errors import PclError
@@ -170,7 +169,7 @@ class _Sheet:
         self, labels: Mapping[str, int | None], overrule: bool
     ) -> tuple[Edit, dict[str, set[int]]]:
         """What to change, and what `labels_by_key` should give afterwards."""
-        columns = {self.text_column: pa.string(), self.label_column: pa.int64()}
+        columns = {self.text_column: "string", self.label_column: "int64"}
         edit, expected = Edit(columns, self.rows), self.labels_by_key()
         wanted = {verdict_key(text): (text, label) for text, label in labels.items()}
         for key, (text, label) in wanted.items():

@@ -9,17 +9,17 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pcl_detect.errors import PclError
 from pcl_detect.labels import CATEGORIES, PCL
-from pcl_detect.tables.arrow_rows import original_cells
 from pcl_detect.tables.table import Row, Table, encodable
 from pcl_detect.tables.workbook_writer import Layout, write_workbook
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Scored = Iterable[tuple[list[Row], pd.DataFrame]]
 
@@ -52,6 +52,9 @@ def write_json_lines(path: Path, _: Table, scored: Scored) -> None:
 
 def write_parquet(path: Path, table: Table, scored: Scored) -> None:
     """Only Parquet declares its types, so every other format's columns are written as text."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     with ExitStack() as stack:
         writer = None
         for rows, predictions in scored:
@@ -102,7 +105,11 @@ WRITERS: dict[str, Callable[[Path, Table, Scored], None]] = {
 }
 
 
-def _arrow_table(table: Table, rows: list[Row]) -> pa.Table:
+def _arrow_table(table: Table, rows: list[Row]) -> "pa.Table":
+    import pyarrow as pa
+
+    from pcl_detect.tables.arrow_rows import original_cells
+
     stored = None if table.schema is None else original_cells(rows, table.schema)
     cells = list(_cells(table, rows))
     fields, columns = [], []
@@ -111,9 +118,9 @@ def _arrow_table(table: Table, rows: list[Row]) -> pa.Table:
             fields.append(stored.field(name))
             columns.append(stored[name])
         else:
-            kind = table.made.get(name, pa.string())
+            kind = table.made.get(name, "string")
             values = [row[place] for row in cells]
-            if kind == pa.string():
+            if kind == "string":
                 values = [None if cell is None else encodable(_as_text(cell)) for cell in values]
             fields.append(pa.field(encodable(name), kind))
             columns.append(pa.array(values, kind))
