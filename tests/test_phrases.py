@@ -1,5 +1,6 @@
 """The phrase head: training it, its folder, and scoring and marking in one pass."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from support.tiny import tiny_phrases
 
 from pcl_detect import Detector
 from pcl_detect.corpora.joined import joined_corpus
+from pcl_detect.corpora.spans import gold_masks, texts_by_row, with_spans
 from pcl_detect.errors import PclError
 from pcl_detect.evaluation.summary import summarise
 from pcl_detect.features import trunk
@@ -21,7 +23,7 @@ from pcl_detect.labels import CATEGORIES, LABELS, score_column
 from pcl_detect.models.phrases import formula
 from pcl_detect.models.phrases.heads import Heads
 from pcl_detect.models.phrases.reading import members_of, window_bounds
-from pcl_detect.params import Committee
+from pcl_detect.params import Committee, load_params
 from pcl_detect.review import review
 from pcl_detect.scoring.torch_trunk import TorchTrunk
 from pcl_detect.scoring.trunks import TrunkSettings
@@ -51,10 +53,13 @@ def passes(monkeypatch):
 
 
 def test_it_learns_labels_and_spans_and_takes_every_check(workshop, recipe):
-    headline, details = summarise(workshop.outcome("phrases", {"phrases": recipe}))
+    headline, details = summarise(outcome := workshop.outcome("phrases", {"phrases": recipe}))
     # Chance is 0.3, and the encoder is random.
     assert headline["pcl"]["average_precision"] > 0.4
-    assert details["spans"]["f1"] > details["spans"]["f1_highlighting_everything"]
+    marked = with_spans(workshop.parts.dev)
+    scores = np.concatenate([*outcome.marks("dev").character_scores(texts_by_row(marked)).values()])
+    inside = np.concatenate(gold_masks(marked))
+    assert scores[inside].mean() > 1.2 * scores[~inside].mean()
     assert list(details["clauses"]["categories"]) == list(CATEGORIES)
     assert details["joined"]["rows"] == 2 * workshop.parts.dev["pcl"].sum()
     rows = {kind: each["rows"] for kind, each in details["probes"].items()}
@@ -169,6 +174,30 @@ def test_a_committee_stores_and_runs_a_shared_trunk_once(workshop, recipe, parts
         np.testing.assert_allclose(answers[SCORES], expected, atol=5e-3)
     assert passes == [[1, 2, 3]]
     assert all(each.marks for each in review(Detector.load(tmp_path), [*rows["text"]], threshold=0))
+
+
+def test_the_pipeline_trains_it_on_the_transformers_pass_and_warns_of_few_labels(project, recipe):
+    encoder = load_params(project.root / "params.yaml").model["tiny"].encoder
+    entry = recipe.model_copy(update={"encoder": encoder, "lower_layers": [], "epochs": 2})
+    project.set({"models": ["heads"], "model.heads": entry.model_dump()})
+    trunks = project.stored("trunks")
+    assert "warning: heads: More labels are needed" in project.run("dvc", "repro")
+    assert project.stored("trunks") == trunks
+    details = json.loads(project.results()["metrics/details/heads.json"])
+    assert "More labels are needed" in details["cautions"][-1]
+    # None of the detector's files is taken for a user's.
+    project.stages("own_copy", "train")
+
+
+def test_dask_workers_score_with_it(phrases, corpus, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    corpus[["text"]][:20].to_csv(source := tmp_path / "in.csv", index=False)
+    command = ("predict", source, "--model", phrases, "-o")
+    assert pcl(*command, tmp_path / "local.csv") is None
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as up:
+        assert pcl(*command, tmp_path / "spread.csv", "--scheduler", up.scheduler_address) is None
+    assert (tmp_path / "spread.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
 
 
 def test_an_int8_export_is_close(phrases, parts, tmp_path):

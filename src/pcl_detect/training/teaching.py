@@ -2,7 +2,6 @@
 
 import hashlib
 
-import numpy as np
 import pandas as pd
 from scipy.special import expit
 
@@ -28,8 +27,8 @@ def taught(train: pd.DataFrame, teacher: str, corpus: str) -> pd.DataFrame:
         raise PclError(f"teacher: the logits in {path} are not of the corpus {corpus}. {advice}")
     logits = logits.reindex(train["id"])
     if TEXT_DIGEST in logits:
-        known = logits[TEXT_DIGEST].notna()
-        if moved := int((known & logits[TEXT_DIGEST].ne(np.array(text_digests(train)))).sum()):
+        theirs = logits[TEXT_DIGEST]
+        if moved := int((theirs.notna() & (theirs.to_numpy() != text_digests(train))).sum()):
             raise PclError(
                 f"teacher: the logits in {path} are of other texts than {moved:,} of the rows "
                 f"that now have their ids. {advice}"
