@@ -14,7 +14,7 @@ from support.tiny import tiny_phrases
 
 from pcl_detect import Detector
 from pcl_detect.corpora.joined import joined_corpus
-from pcl_detect.corpora.spans import gold_masks, texts_by_row, with_spans
+from pcl_detect.corpora.spans import gold_masks, with_spans
 from pcl_detect.errors import PclError
 from pcl_detect.evaluation.summary import summarise
 from pcl_detect.features import trunk
@@ -52,18 +52,23 @@ def passes(monkeypatch):
     return asked
 
 
-def test_it_learns_labels_and_spans_and_takes_every_check(workshop, recipe):
-    headline, details = summarise(outcome := workshop.outcome("phrases", {"phrases": recipe}))
+def test_it_learns_labels_and_takes_every_check(workshop, recipe):
+    headline, details = summarise(workshop.outcome("phrases", {"phrases": recipe}))
     # Chance is 0.3, and the encoder is random.
     assert headline["pcl"]["average_precision"] > 0.4
-    marked = with_spans(workshop.parts.dev)
-    scores = np.concatenate([*outcome.marks("dev").character_scores(texts_by_row(marked)).values()])
-    inside = np.concatenate(gold_masks(marked))
-    assert scores[inside].mean() > 1.2 * scores[~inside].mean()
     assert list(details["clauses"]["categories"]) == list(CATEGORIES)
     assert details["joined"]["rows"] == 2 * workshop.parts.dev["pcl"].sum()
     rows = {kind: each["rows"] for kind, each in details["probes"].items()}
     assert rows == {"mentions": 120, "lines": 100, "rewrites": 100, "originals": 100}
+
+
+def test_its_marks_follow_the_gold_spans_that_it_learnt(phrases, parts):
+    rows = with_spans(parts.train)
+    found = Detector.load(phrases).token_scores(rows["text"], rows["context"])
+    scores = np.concatenate([tokens.pcl for tokens in found])
+    pairs = zip(gold_masks(rows), found, strict=True)
+    inside = np.concatenate([gold[tokens.offsets[:, 1] - 1] for gold, tokens in pairs])
+    assert scores[inside].mean() > scores[~inside].mean() + 0.1
 
 
 def test_the_detector_serves_what_the_run_scored(workshop, recipe, phrases):

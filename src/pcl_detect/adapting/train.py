@@ -79,19 +79,19 @@ def train_detector(
             cautions=[*cautions, *notes],
             cross_validated=True,
         )
-    return TrainingReport(
-        folder=Path(output),
-        parent=origin.name,
-        rows=len(corpus),
-        positives=int(corpus[PCL].sum()),
-        methods=school.roc_auc,
-        chosen=chosen,
-        before=figures_of(replace(school.held_out("threshold"), calibrations=tuned)),
-        after=figures_of(after),
-        flagging_everything=figures_of_flagging_everything(after),
-        notes=notes,
-        cautions=cautions,
-    )
+        return TrainingReport(
+            folder=Path(output),
+            parent=origin.name,
+            rows=len(corpus),
+            positives=int(corpus[PCL].sum()),
+            methods=school.roc_auc,
+            chosen=chosen,
+            before=figures_of(replace(school.held_out("threshold"), calibrations=tuned)),
+            after=figures_of(after),
+            flagging_everything=figures_of_flagging_everything(after),
+            notes=notes,
+            cautions=cautions,
+        )
 
 
 def _save(school: School, folder: Path) -> None:
