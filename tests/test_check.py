@@ -36,7 +36,7 @@ def test_findings_are_printed_as_a_linter_does(detector, capsys):
     assert pcl("check", "draft.md") == 1
     printed = capsys.readouterr()
     assert printed.out.splitlines() == [
-        'draft.md:6:18: 0.95 compassion "and these poor souls queue for hours"',
+        'draft.md:6:24: 0.95 compassion "these poor souls queue for hours"',
         'draft.md:8:3: 0.73 shallow_solution "It takes just a smile"',
     ]
     assert ADVICE["compassion"].text in printed.err
@@ -95,7 +95,7 @@ def test_no_failure_passes_for_a_finding(tmp_path, capsys, monkeypatch):
     assert "not a detector folder" in capsys.readouterr().err
     detector = load_instead(monkeypatch, marking_detector())
     assert pcl("check", draft, "--model", tmp_path, "--threshold", "50") == 2
-    detector.predict = None
+    detector._scorer.logits = None
     assert pcl("check", draft, "--model", tmp_path) == 2
 
 

@@ -31,8 +31,8 @@ def test_github_gets_an_annotation_for_each_finding_and_all_that_was_not_read(ca
     assert capsys.readouterr().out.splitlines() == [
         "::error title=Not checked::lost.md: no such file.",
         "::warning file=b.docx,title=Not read::picture 1: a picture that may be scanned text",
-        "::warning file=a.md,line=1,endLine=1,col=17,endColumn=43,title=Invites pity (detector)::"
-        f'"and these poor souls wait" {pity}',
+        "::warning file=a.md,line=1,endLine=1,col=21,endColumn=43,title=Invites pity (detector)::"
+        f'"these poor souls wait" {pity}',
         '::warning file=a.md,line=3,endLine=4,title=Quick fix (detector)::"It takes just a smile" '
         f"may be patronizing (score 0.73). {ADVICE['shallow_solution'].text}",
         '::warning file=b.docx,title=Invites pity (detector)::"These poor souls wait" '
@@ -68,7 +68,7 @@ def test_sarif_places_each_phrase_and_names_what_was_not_read(capsys):
     assert (status, rules) == (2, ["compassion", "shallow_solution", "compassion"])
     assert set(rules) <= {rule["id"] for rule in run["tool"]["driver"]["rules"]}
     first, second, word = (each["locations"][0]["physicalLocation"] for each in run["results"])
-    assert first["region"] == {"startLine": 1, "startColumn": 17, "endLine": 1, "endColumn": 44}
+    assert first["region"] == {"startLine": 1, "startColumn": 21, "endLine": 1, "endColumn": 44}
     assert second["region"] == {"startLine": 3, "startColumn": 1, "endLine": 4, "endColumn": 8}
     assert word == {"artifactLocation": {"uri": "b.docx"}}
     assert "(paragraph 1)" in run["results"][2]["message"]["text"]

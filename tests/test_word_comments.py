@@ -77,7 +77,7 @@ def test_each_phrase_gets_its_advice_and_all_else_is_kept():
     found = comments("commented.docx")
     assert [(comment.author, phrase) for comment, phrase in found] == [
         ("Ann", "souls wait. We open at six."),
-        ("pcl (detector)", "and these poor souls wait"),
+        ("pcl (detector)", "these poor souls wait"),
         ("pcl (detector)", "It takes just a smile"),
     ]
     assert ADVICE["compassion"].text in found[1][0].text

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 DOCUMENTS = Path(__file__).parents[1] / "documents"
 PITY = "The shelter opened in May, and these poor souls adore us."
-PITY_PHRASE = "and these poor souls adore us"
+PITY_PHRASE = "these poor souls adore us"
 SMILE = "It takes just a smile."
 PLAIN = "Residents run the kitchen."
 # 40 paragraphs, of which 8 are flagged.

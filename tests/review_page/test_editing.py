@@ -30,7 +30,7 @@ def test_advice_stays_as_pending_while_its_phrase_is_rewritten(page):
     with page.expect_request("**/review"):
         page.keyboard.insert_text("x")
     expect_status(page, "2 phrases to look at, 1 paragraph not checked")
-    expect(page.locator(".pending mark")).to_have_text(["and these poxor souls adore us"])
+    expect(page.locator(".pending mark")).to_have_text(["these poxor souls adore us"])
     card = page.locator("#notes li.current")
     expect(card.get_by_text(ADVICE["compassion"].text)).to_be_visible()
     expect(card.get_by_text("pending", exact=True)).to_be_visible()
@@ -48,7 +48,7 @@ def test_a_phrase_is_found_and_replaced_by_keyboard_alone(page):
     expect(page.locator("#spoken")).to_contain_text(ADVICE["compassion"].text)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    page.keyboard.insert_text("and forty people use it")
+    page.keyboard.insert_text("forty people use it")
     expect(page.locator("#draft")).to_have_value(
         f"{PLAIN}\n\nThe shelter opened in May, and forty people use it.\n\n{SMILE}"
     )

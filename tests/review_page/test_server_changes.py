@@ -29,8 +29,8 @@ def test_without_a_server_an_edit_far_down_does_not_look_clean(page, server, det
 
 
 def test_a_hung_detector_is_named_until_it_answers(page, detector):
-    release, scoring = threading.Event(), detector.predict
-    detector.predict = lambda *given, **options: release.wait(60) and scoring(*given, **options)
+    release, scoring = threading.Event(), detector._scorer.logits
+    detector._scorer.logits = lambda *given: release.wait(60) and scoring(*given)
     page.clock.install()
     with page.expect_request("**/review"):
         page.fill("#draft", PITY)
@@ -66,12 +66,12 @@ def test_only_a_detector_that_long_paragraphs_blind_says_so(page, server, detect
 
 
 def test_a_refused_paragraph_is_shown_and_checking_goes_on(page, detector, monkeypatch):
-    scoring = detector.predict
+    scoring = detector._scorer.logits
 
-    def fragile(texts, *given, **options):
-        return scoring(texts, *given, **options) if PLAIN not in texts else 1 / 0
+    def fragile(texts, contexts):
+        return scoring(texts, contexts) if PLAIN not in texts else 1 / 0
 
-    detector.predict = fragile
+    detector._scorer.logits = fragile
     monkeypatch.setattr(limits, "MOST_WAITING", 0)
     page.fill("#draft", f"{PITY}\n\n{PLAIN}\n\n{SMILE}")
     expect(page.locator("#problem")).to_contain_text("The queue is full")

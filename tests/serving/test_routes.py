@@ -89,7 +89,7 @@ def test_a_file_that_is_no_table_of_verdicts_is_refused_at_the_start(tmp_path):
 def test_reviews_leave_addresses_unscored(url, detector):
     text = "Write to desk@example.org this week, as these poor souls need us."
     (found,) = requests.post(f"{url}/review", json={"texts": [text]}).json()["reviews"]
-    assert found["marks"] == [{"start": 37, "end": len(text) - 1, "category": "compassion"}]
+    assert found["marks"] == [{"start": 40, "end": len(text) - 1, "category": "compassion"}]
     assert "example" not in detector._scorer.seen[-1]
 
 

@@ -1,6 +1,7 @@
 """Which of the package's files a file can run, by reading its imports."""
 
 import ast
+from functools import cache
 
 from support.project import ROOT
 
@@ -30,7 +31,12 @@ def imports_in(node, lazy=True):
 def imported(file, skipped=(), found=None, lazy=True):
     """`skipped` modules and packages are neither listed nor followed."""
     found = set() if found is None else found
-    return _follow(imports_in(ast.parse(file.read_text("utf-8")), lazy), skipped, found, lazy)
+    return _follow(_imports_of(file, lazy), skipped, found, lazy)
+
+
+@cache
+def _imports_of(file, lazy):
+    return list(imports_in(ast.parse(file.read_text("utf-8")), lazy))
 
 
 def _follow(nodes, skipped, found, lazy):
