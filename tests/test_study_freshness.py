@@ -1,6 +1,7 @@
 """Telling, without data, whether a study's results are of today's params and code."""
 
 import shutil
+import sys
 
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from studies.semeval.settings import load_settings
 
 STUDY_PARAMS = "studies/semeval/params.yaml"
 _ASK = """
+import sys
 from pathlib import Path
 from studies.freshness import study_results
 from pcl_detect.params import load_params
@@ -72,7 +74,7 @@ def test_code_that_scores_counts_and_code_that_draws_does_not(one_cell):
     shutil.copytree(ROOT / "stages", one_cell.root / "stages")
 
     def answer():
-        return one_cell.run("python", "-c", _ASK, env={"PYTHONPATH": str(ROOT / "src")})
+        return one_cell.run(sys.executable, "-c", _ASK, env={"PYTHONPATH": str(ROOT / "src")})
 
     one_cell.append("studies/semeval/plots.py", "EDITED = True\n")
     one_cell.append("studies/domains/cells.py", "EDITED = True\n")
