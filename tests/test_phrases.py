@@ -62,9 +62,10 @@ def test_it_learns_labels_and_takes_every_check(workshop, recipe):
     assert rows == {"mentions": 120, "lines": 100, "rewrites": 100, "originals": 100}
 
 
-def test_its_marks_follow_the_gold_spans_that_it_learnt(phrases, parts):
-    rows = with_spans(parts.train)
-    found = Detector.load(phrases).token_scores(rows["text"], rows["context"])
+def test_its_marks_follow_the_gold_spans_that_it_learnt(workshop, recipe, parts):
+    rows, keen = with_spans(parts.train), {"span_weight": 10, "epochs": 30, "ratio": 0.5}
+    folder = workshop.detector("keen", {"keen": recipe.model_copy(update=keen)})
+    found = Detector.load(folder).token_scores(rows["text"], rows["context"])
     scores = np.concatenate([tokens.pcl for tokens in found])
     pairs = zip(gold_masks(rows), found, strict=True)
     inside = np.concatenate([gold[tokens.offsets[:, 1] - 1] for gold, tokens in pairs])
