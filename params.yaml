@@ -183,20 +183,6 @@ model:
     epochs: 3
     dropout: 0.6
 
-  # Heads on three layers of RoBERTa-large.
-  large_phrases:
-    <<: *phrases
-    hashed: true
-    encoder:
-      name: FacebookAI/roberta-large
-      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
-      frozen_layers: 18
-      keyword: false
-      max_tokens: 256
-      bfloat16: true
-    lower_layers: [12, 15]
-    folds: [1, 2]
-
   # One layer on RoBERTa-large.
   large:
     <<: *top
@@ -273,7 +259,7 @@ model:
     also_validate: [talkdown]
     also_test: [talkdown, ucc]
 
-  # A small encoder, trained whole, that also learns from the committed logits of `best`.
+  # A small encoder, trained whole, that also learns from the committed logits of `phrases`.
   fast:
     <<: *deep
     encoder:
@@ -282,7 +268,7 @@ model:
       revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       frozen_layers: 0
     folds: []
-    teacher: best
+    teacher: phrases
     negative_share: 0.4
     epochs: 4
     learning_rate: 0.00008

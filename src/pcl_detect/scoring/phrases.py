@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
+
+from threadpoolctl import ThreadpoolController
 
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
@@ -46,4 +49,12 @@ def read_together(
     trunk = scorers[0].trunk
     pairs = trunk.pairs(texts, contexts)
     heads = [scorer.heads for scorer in scorers]
-    return read_batches(heads, pairs, trunk.batches(pairs.tokens), len(pairs.tokens))
+    # The heads' products are small, and numpy's idle threads would spin on the trunk's cores.
+    with _numpys_threads().limit(limits=1):
+        return read_batches(heads, pairs, trunk.batches(pairs.tokens), len(pairs.tokens))
+
+
+@cache
+def _numpys_threads() -> ThreadpoolController:
+    """The OpenBLAS in numpy's wheels, and not one that torch may compute with."""
+    return ThreadpoolController().select(prefix="libscipy_openblas")
