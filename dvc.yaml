@@ -17,6 +17,9 @@ stages:
     outs:
       - data/checked/params
       - data/checked/corpora
+      # Stands for `model`. DVC would copy that into dvc.lock for each stage that names it, and
+      # reads and writes the whole lock after every stage.
+      - data/checked/recipes
 
   # DVC cannot depend on an environment variable or on stray files, so this runs every time.
   own_copy:
@@ -31,12 +34,13 @@ stages:
       cmd: python -m stages.plan ${item}
       deps:
         - data/checked/params
+        - data/checked/recipes
         - metrics/out_of_fold
         - stages/common.py
         - stages/plan.py
         - src/pcl_detect/entry_settings.py
         - src/pcl_detect/params.py
-      params: [task, weighting, beta, ratio, seed, validation, corpus.source, tfidf, model]
+      params: [task, weighting, beta, ratio, seed, validation, corpus.source, tfidf]
       outs:
         - data/plans/${item}.json
         - data/plans/${item}.encoder.json
@@ -58,6 +62,7 @@ stages:
   check_encoders:
     cmd: python -m stages.check_encoders
     deps:
+      - data/checked/recipes
       - data/raw
       - stages/common.py
       - stages/check_encoders.py
@@ -65,7 +70,6 @@ stages:
       - src/pcl_detect/features
     params:
       - models
-      - model
       - device
     outs:
       - data/checked/encoders

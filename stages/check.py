@@ -1,5 +1,6 @@
 """Refuse bad params, by loading them, before any other stage runs."""
 
+from pcl_detect.checkpoints import fingerprint
 from pcl_detect.entry_settings import corpora_of
 from pcl_detect.params import Params
 from stages.common import mark_checked, run
@@ -9,6 +10,7 @@ def check(params: Params) -> None:
     for name in params.models:
         params.check_committee(name)
     mark_checked("params")
+    mark_checked("recipes", fingerprint(params.model_dump(include={"model"}), []))
     mark_checked("corpora", " ".join(corpora_of(params)))
 
 
