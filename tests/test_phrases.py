@@ -10,7 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from support.command import pcl
-from support.tiny import tiny_phrases
+from support.tiny import tiny_phrases, tiny_recipe
 
 from pcl_detect import Detector
 from pcl_detect.corpora.joined import joined_corpus
@@ -180,6 +180,31 @@ def test_a_committee_stores_and_runs_a_shared_trunk_once(workshop, recipe, parts
         np.testing.assert_allclose(answers[SCORES], expected, atol=5e-3)
     assert passes == [[1, 2, 3]]
     assert all(each.marks for each in review(Detector.load(tmp_path), [*rows["text"]], threshold=0))
+
+
+@pytest.mark.parametrize(
+    ("members", "shared"),
+    [(["top", "heads"], [[1, 2]]), (["top"], [[2]]), (["top", "low"], [[2], [1]])],
+)
+def test_trained_layers_share_a_trunk_too(
+    workshop, recipe, encoders, parts, passes, tmp_path, members, shared
+):
+    def on(entry, frozen):
+        encoder = recipe.encoder.model_copy(update={"frozen_layers": frozen, "max_tokens": 24})
+        return entry.model_copy(update={"encoder": encoder, "epochs": 1, "folds": [1, 2]})
+
+    top = tiny_recipe(encoders["roberta"], trained_layers=1)
+    heads = recipe.model_copy(update={"lower_layers": []})
+    recipes = {"top": on(top, 2), "low": on(top, 1), "heads": on(heads, 1)}
+    recipes["all"] = Committee(kind="committee", members=members)
+    expected = workshop.outcome("all", recipes).tests["dev"].predictions[SCORES][:6]
+    folder, rows = workshop.detector("all", recipes), parts.dev[:6]
+    assert pcl("export", folder, "-o", tmp_path) is None
+    passes.clear()
+    for each in (folder, tmp_path):
+        answers = Detector.load(each).predict(rows["text"], rows["context"])
+        np.testing.assert_allclose(answers[SCORES], expected, atol=5e-3)
+    assert passes == shared
 
 
 def test_the_pipeline_trains_it_on_the_transformers_pass_and_warns_of_few_labels(project, recipe):

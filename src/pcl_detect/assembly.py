@@ -8,8 +8,8 @@ from pcl_detect.evaluation.outcome import Member, Outcome
 from pcl_detect.features.keywords import keywords_of
 from pcl_detect.models.job import Scorer
 from pcl_detect.models.phrases.heads import Heads
-from pcl_detect.params import Encoder, Phrases, Transformer
-from pcl_detect.scoring.committee import CommitteeScorer, Mix
+from pcl_detect.params import Encoder, OnEncoder, Phrases, Transformer
+from pcl_detect.scoring.committee import CommitteeScorer
 from pcl_detect.scoring.folder import Manifest, save_detector
 from pcl_detect.scoring.phrases import PhraseScorer
 from pcl_detect.scoring.torch_trunk import TorchTrunk
@@ -28,7 +28,7 @@ def assemble(outcome: Outcome, trained_on: list[str], target: Path) -> None:
         labels=outcome.calibrations,
         category_rates=outcome.category_rates,
     )
-    save_detector(target, manifest, scorers[0] if alone else _committee(outcome.mix, scorers))
+    save_detector(target, manifest, scorers[0] if alone else _committee(outcome, scorers))
 
 
 def scorer_of(member: Member) -> Scorer:
@@ -69,20 +69,38 @@ def _as_trained(encoder: Encoder, member: Member) -> Encoder:
     )
 
 
-def _committee(mix: Mix, scorers: Sequence[Scorer]) -> CommitteeScorer:
-    """Phrase heads that read the same encoder in the same way get one trunk between them."""
-    seats, members = list(mix.seats), list(scorers)
-    alike: dict[str, dict[int, PhraseScorer]] = {}
-    for place, scorer in enumerate(scorers):
-        if isinstance(scorer, PhraseScorer):
-            reads = scorer.trunk.settings.model_dump_json(exclude={"depths"})
-            alike.setdefault(reads, {})[place] = scorer
-    for group in alike.values():
-        depths = sorted({depth for each in group.values() for depth in each.heads.depths})
-        first, *others = group
-        trunk = TorchTrunk(group[first].trunk.settings.model_copy(update={"depths": depths}))
-        for place, scorer in group.items():
-            members[place] = replace(scorer, trunk=trunk)
+def _committee(outcome: Outcome, scorers: Sequence[Scorer]) -> CommitteeScorer:
+    seats, members = list(outcome.mix.seats), list(scorers)
+    for first, *others in _on_one_trunk(outcome.members):
         for place in others:
             seats[place] = seats[place].model_copy(update={"trunk_of": seats[first].name})
-    return CommitteeScorer(mix.model_copy(update={"seats": seats}), members)
+        if isinstance(lender := scorers[first], PhraseScorer):
+            depths = {d for n in (first, *others) for d in _depths_of(outcome.members[n])}
+            trunk = TorchTrunk(lender.trunk.settings.model_copy(update={"depths": sorted(depths)}))
+            for place in (first, *others):
+                if isinstance(scorer := scorers[place], PhraseScorer):
+                    members[place] = replace(scorer, trunk=trunk)
+    return CommitteeScorer(outcome.mix.model_copy(update={"seats": seats}), members)
+
+
+def _on_one_trunk(members: Sequence[Member]) -> list[list[int]]:
+    """The places of members that read the same encoder in the same way, the lender first.
+
+    A phrase head's trunk can give any layer. A transformer lends only its own frozen layers.
+    """
+    groups: dict[tuple[object, ...], list[int]] = {}
+    for place in sorted(range(len(members)), key=lambda n: members[n].kind != "phrases"):
+        member = members[place]
+        if not (encoder := member.experiment.recipe.encoder) or not _depths_of(member):
+            continue
+        revision, keyword = _as_trained(encoder, member).revision, member.run.facts["keyword"]
+        reads: tuple[object, ...] = (encoder.name, revision, keyword, encoder.max_tokens)
+        if member.kind == "transformer" and reads not in groups:
+            reads += (encoder.frozen_layers,)
+        groups.setdefault(reads, []).append(place)
+    return list(groups.values())
+
+
+def _depths_of(member: Member) -> list[int]:
+    recipe = member.experiment.recipe
+    return recipe.depths if isinstance(recipe, OnEncoder) else []

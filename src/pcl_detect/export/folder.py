@@ -72,7 +72,8 @@ def _committee(committee: CommitteeScorer, int8: bool) -> CommitteeScorer:
     for place, (seat, member) in enumerate(zip(seats, members, strict=True)):
         note(f"Member {place + 1} of {len(seats)}: {seat.name}")
         if isinstance(member, TransformerScorer):
-            seats[place] = seat.model_copy(update={"kind": "onnx"})
+            # Its graph holds its frozen layers too.
+            seats[place] = seat.model_copy(update={"kind": "onnx", "trunk_of": None})
             members[place] = _exported(member, dict.fromkeys(seat.shares, _UNFITTED), int8)
         elif isinstance(member, PhraseScorer):
             if not seat.trunk_of:

@@ -1,12 +1,13 @@
 """Scoring text with a transformer. With first-token pooling, its folder is a stock model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import SafetensorError
@@ -14,15 +15,18 @@ from safetensors import SafetensorError
 from pcl_detect.devices import pick_device
 from pcl_detect.errors import PclError
 from pcl_detect.features.hub import load_model, load_tokenizer, quietly
-from pcl_detect.features.pairs import tokenize_pairs
+from pcl_detect.features.pairs import Pairs, tokenize_pairs
+from pcl_detect.features.tokens import Tokens
 from pcl_detect.files import read_json, write_json
 from pcl_detect.models.highlighter import Highlighter
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.network import Network
+from pcl_detect.models.phrases.reading import Batch, Floats
 from pcl_detect.models.plain.model import plain_classifier
 from pcl_detect.models.plain.tokenizer import plain_tokenizer
 from pcl_detect.params import Encoder, Pooling
+from pcl_detect.scoring.torch_trunk import batches_through
 from pcl_detect.text import Span
 
 _SETTINGS_FILE = "input.json"
@@ -56,7 +60,7 @@ class TransformerScorer:
         return cls(network, load_tokenizer(encoder.name, encoder.revision), settings, highlighter)
 
     def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float64]:
-        return self._inputs(texts, contexts).logits(self._running[0], range(len(texts)))
+        return Inputs(self.pairs(texts, contexts)).logits(self._running[0], range(len(texts)))
 
     def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:
         marks = self.marks(texts, contexts)
@@ -65,12 +69,23 @@ class TransformerScorer:
     def marks(self, texts: Sequence[str], contexts: Sequence[str]) -> Marks | None:
         if not self.highlighter:
             return None
-        inputs = self._inputs(texts, contexts)
+        inputs = Inputs(self.pairs(texts, contexts))
         return self.highlighter.marks(self._running[0], inputs, list(range(len(texts))))
 
-    def _inputs(self, texts: Sequence[str], contexts: Sequence[str]) -> Inputs:
+    def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs:
         given = contexts if self.settings.keyword else None
-        return Inputs(tokenize_pairs(self._running[1], texts, given, self.settings.max_tokens))
+        return tokenize_pairs(self._running[1], texts, given, self.settings.max_tokens)
+
+    def batches(self, tokens: Tokens) -> Iterator[Batch]:
+        """The states that leave its frozen layers."""
+        return batches_through(self._running[0].model, tokens, [self.settings.frozen_layers])
+
+    @torch.no_grad()
+    def logits_above(self, tokens: Tokens, states: Mapping[int, Floats]) -> NDArray[np.float64]:
+        network = self._running[0]
+        network.model.eval()
+        logits = network.logits(tokens, torch.from_numpy(states[network.frozen_layers]))
+        return logits.cpu().double().numpy()
 
     @property
     def _running(self) -> tuple[Network, Any]:

@@ -15,7 +15,8 @@ from pcl_detect.models.calibration import Scores, times_pcl
 from pcl_detect.models.job import Scorer
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.phrases.reading import Reading
-from pcl_detect.scoring.phrases import PhraseScorer, read_together
+from pcl_detect.scoring.one_pass import Top, one_pass
+from pcl_detect.scoring.phrases import PhraseScorer
 from pcl_detect.text import Span
 
 COMMITTEE_FILE = "committee.json"
@@ -42,7 +43,7 @@ class Seat(BaseModel, frozen=True):
     kind: Literal["classical", "transformer", "phrases", "onnx"]
     # Its weight in each label that it predicts, in the order of its outputs.
     shares: dict[str, float]
-    # An earlier seat whose trunk it reads, so that the trunk is stored and run once.
+    # The seat whose trunk it reads, so that the trunk runs once. For phrase heads, an earlier one.
     trunk_of: str | None = None
 
 
@@ -85,17 +86,23 @@ class CommitteeScorer:
     def _read(
         self, texts: Sequence[str], contexts: Sequence[str]
     ) -> tuple[Scores, dict[int, Reading]]:
-        by_trunk: dict[str, dict[int, PhraseScorer]] = defaultdict(dict)
+        by_trunk: dict[str, dict[int, Scorer]] = defaultdict(dict)
         for place, (seat, member) in enumerate(zip(self.mix.seats, self.members, strict=True)):
-            if isinstance(member, PhraseScorer):
-                by_trunk[seat.trunk_of or seat.name][place] = member
+            by_trunk[seat.trunk_of or seat.name][place] = member
         readings: dict[int, Reading] = {}
+        found: dict[int, Scores] = {}
         for group in by_trunk.values():
-            readings |= zip(group, read_together([*group.values()], texts, contexts), strict=True)
-        logits = [
-            readings[place].logits if place in readings else member.logits(texts, contexts)
-            for place, member in enumerate(self.members)
-        ]
+            phrases = {n: each for n, each in group.items() if isinstance(each, PhraseScorer)}
+            tops = {n: each for n, each in group.items() if isinstance(each, Top)}
+            if not phrases and len(tops) < 2:
+                found |= {n: each.logits(texts, contexts) for n, each in group.items()}
+                continue
+            trunk = phrases[min(phrases)].trunk if phrases else tops[min(tops)]
+            heads = [each.heads for each in phrases.values()]
+            read, above = one_pass(trunk, heads, [*tops.values()], texts, contexts)
+            readings |= zip(phrases, read, strict=True)
+            found |= zip([*phrases, *tops], [*(each.logits for each in read), *above], strict=True)
+        logits = [found[place] for place in range(len(self.members))]
         return self.mix.combined(logits), readings
 
     def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:

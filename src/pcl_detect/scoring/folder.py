@@ -120,7 +120,8 @@ def _load_committee(folder: Path, device: str) -> CommitteeScorer:
     members: dict[str, Scorer] = {}
     for seat in mix.seats:
         own = folder / MEMBERS_FOLDER / seat.name
-        if isinstance(lender := members.get(seat.trunk_of or ""), PhraseScorer):
+        lender = members.get(seat.trunk_of or "")
+        if seat.kind == "phrases" and isinstance(lender, PhraseScorer):
             members[seat.name] = PhraseScorer(Heads.load(own), lender.trunk)
         else:
             members[seat.name] = _load(own, seat.kind, list(seat.shares), device)

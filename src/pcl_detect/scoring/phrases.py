@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Self
-
-from threadpoolctl import ThreadpoolController
 
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.phrases.heads import Heads
-from pcl_detect.models.phrases.reading import Reading, read_batches
+from pcl_detect.models.phrases.reading import Reading
+from pcl_detect.scoring.one_pass import one_pass
 from pcl_detect.scoring.trunks import Trunk, load_trunk
 from pcl_detect.text import Span
 
@@ -22,7 +20,8 @@ class PhraseScorer:
     trunk: Trunk
 
     def read(self, texts: Sequence[str], contexts: Sequence[str]) -> Reading:
-        return read_together([self], texts, contexts)[0]
+        (reading,), _ = one_pass(self.trunk, [self.heads], [], texts, contexts)
+        return reading
 
     def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Scores:
         return self.read(texts, contexts).logits
@@ -40,21 +39,3 @@ class PhraseScorer:
     @classmethod
     def load(cls, folder: Path, device: str = "auto") -> Self:
         return cls(Heads.load(folder), load_trunk(folder, device))
-
-
-def read_together(
-    scorers: Sequence[PhraseScorer], texts: Sequence[str], contexts: Sequence[str]
-) -> list[Reading]:
-    """The scorers share a trunk, which runs once."""
-    trunk = scorers[0].trunk
-    pairs = trunk.pairs(texts, contexts)
-    heads = [scorer.heads for scorer in scorers]
-    # The heads' products are small, and numpy's idle threads would spin on the trunk's cores.
-    with _numpys_threads().limit(limits=1):
-        return read_batches(heads, pairs, trunk.batches(pairs.tokens), len(pairs.tokens))
-
-
-@cache
-def _numpys_threads() -> ThreadpoolController:
-    """The OpenBLAS in numpy's wheels, and not one that torch may compute with."""
-    return ThreadpoolController().select(prefix="libscipy_openblas")

@@ -86,11 +86,7 @@ class TorchTrunk:
         return tokenize_pairs(self._scoring_tokenizer, texts, given, self.settings.max_tokens)
 
     def batches(self, tokens: Tokens) -> Iterator[Batch]:
-        from pcl_detect.features.trunk import states_at
-
-        for batch in tokens.batches(range(len(tokens))):
-            found = states_at(self._scoring_model, tokens.take(batch), self.settings.depths)
-            yield batch, {depth: states.cpu().float().numpy() for depth, states in found.items()}
+        return batches_through(self._scoring_model, tokens, self.settings.depths)
 
     def save(self, folder: Path) -> None:
         settings = self.settings
@@ -100,6 +96,14 @@ class TorchTrunk:
                 shutil.copyfile(file, folder / ENCODER_FOLDER / file.name)
             settings = settings.model_copy(update={"name": ENCODER_FOLDER, "revision": None})
         write_json(folder / TRUNK_FILE, settings.model_dump())
+
+
+def batches_through(model: Any, tokens: Tokens, depths: Sequence[int]) -> Iterator[Batch]:
+    from pcl_detect.features.trunk import states_at
+
+    for batch in tokens.batches(range(len(tokens))):
+        found = states_at(model, tokens.take(batch), depths)
+        yield batch, {depth: states.cpu().float().numpy() for depth, states in found.items()}
 
 
 def _files_of(encoder: Path) -> list[Path]:

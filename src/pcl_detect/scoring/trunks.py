@@ -1,15 +1,12 @@
 """The frozen encoder under a phrase head, as a detector folder describes it."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from pydantic import BaseModel
 
-from pcl_detect.features.pairs import Pairs
-from pcl_detect.features.tokens import Tokens
 from pcl_detect.files import read_json
-from pcl_detect.models.phrases.reading import Batch
+from pcl_detect.scoring.one_pass import Frozen
 
 TRUNK_FILE = "trunk.json"
 GRAPH_FILE = "trunk.onnx"
@@ -26,13 +23,9 @@ class TrunkSettings(BaseModel, frozen=True):
     depths: list[int]
 
 
-class Trunk(Protocol):
+class Trunk(Frozen, Protocol):
     @property
     def settings(self) -> TrunkSettings: ...
-
-    def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs: ...
-
-    def batches(self, tokens: Tokens) -> Iterator[Batch]: ...
 
     def save(self, folder: Path) -> None: ...
 
