@@ -14,9 +14,11 @@ from pcl_detect.evaluation.results import write_results
 from pcl_detect.params import Committee, Phrases, load_params
 from pcl_detect.training.fit import fit
 from stages.common import PARAMS, planner_of, store_of
+from studies.results import current_commit
 
 LAYERS = ((2,), (3,), (4,), (6,), (8,), (10,), (2, 3), (3, 4), (4, 6), (6, 10))
 ROWS = 128
+METHOD = "benchmarks.depth: mean of three folds of train, one seed"
 TABLE = Path("metrics/ablations/trunk_depth.csv")
 
 
@@ -60,7 +62,7 @@ def measure() -> Results:
         | fold_scores(outcome).iloc[-1][["pcl", "categories"]].to_dict()
         for layers, outcome in found.items()
     )
-    write_results(TABLE, table)
+    write_results(TABLE, table.assign(method=METHOD, commit=current_commit()))
     return {"depth": table.to_dict("records")}
 
 
