@@ -220,7 +220,7 @@ model:
     layer_decay: 0.95
   deep_large:
     <<: *deep
-    encoder:
+    encoder: &roberta_large
       <<: *mpnet
       name: FacebookAI/roberta-large
       revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
@@ -229,6 +229,15 @@ model:
     pooling: first
     learning_rate: 0.00004
     head_learning_rate: 0.0003
+  # Phrase heads on three layers of the pass that `deep_large` needs too.
+  large_phrases:
+    <<: *phrases
+    hashed: true
+    encoder:
+      <<: *roberta_large
+      frozen_layers: 18
+    folds: [1, 2]
+    lower_layers: [12, 15]
   # Learns which categories a paragraph has, from the PCL paragraphs alone.
   deep_categories:
     <<: *deep
@@ -242,8 +251,8 @@ model:
     kind: committee
     encoder: null
     hashed: true
-    members: [deep_mpnet, deep_large]
-    category_members: [deep_mpnet, deep_large, deep_categories]
+    members: [large_phrases, deep_mpnet, deep_large]
+    category_members: [large_phrases]
     categories_given_pcl: true
 
   # For news, posts and comments alike.
