@@ -15,6 +15,7 @@ from pcl_detect.features.hub import load_encoder, load_tokenizer
 from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.files import write_json
+from pcl_detect.models.frozen import batches_through
 from pcl_detect.models.phrases.reading import Batch
 from pcl_detect.models.plain.tokenizer import plain_tokenizer
 from pcl_detect.scoring.names import MANIFEST_FILE
@@ -96,14 +97,6 @@ class TorchTrunk:
                 shutil.copyfile(file, folder / ENCODER_FOLDER / file.name)
             settings = settings.model_copy(update={"name": ENCODER_FOLDER, "revision": None})
         write_json(folder / TRUNK_FILE, settings.model_dump())
-
-
-def batches_through(model: Any, tokens: Tokens, depths: Sequence[int]) -> Iterator[Batch]:
-    from pcl_detect.features.trunk import states_at
-
-    for batch in tokens.batches(range(len(tokens))):
-        found = states_at(model, tokens.take(batch), depths)
-        yield batch, {depth: states.cpu().float().numpy() for depth, states in found.items()}
 
 
 def _files_of(encoder: Path) -> list[Path]:
