@@ -46,7 +46,7 @@ def plot(names: list[str], speeds: dict[str, float]) -> None:
                 axes.plot([speeds[name], faster], [f1, f1], ":>", markevery=[1], color=colour)
         axes.plot([], [], ":>", color="grey", label="its speed, exported in int8")
         axes.grid(alpha=0.3)
-        axes.legend(loc="upper right", ncols=2)
+        axes.legend(loc="upper right", fontsize="small")
 
 
 def measure_rounding() -> Results:
