@@ -243,10 +243,10 @@ def test_a_folder_with_no_draft_is_refused_with_what_it_holds(site):
 
 
 def test_a_linked_folder_is_searched_once(site):
-    Path("shared").mkdir()
-    Path("shared/a.md").touch()
-    (site / "linked").symlink_to("../shared")
-    Path("shared/back").symlink_to("../site")
+    Path("common").mkdir()
+    Path("common/a.md").touch()
+    (site / "linked").symlink_to("../common")
+    Path("common/back").symlink_to("../site")
     assert find_documents(site) == [site / name for name in [*DRAFTS, "linked/a.md"]]
 
 
