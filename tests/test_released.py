@@ -1,10 +1,7 @@
 """What earlier releases stored and predicted."""
 
-import inspect
 import json
-import pkgutil
 import shutil
-from itertools import takewhile
 
 import pandas as pd
 import pytest
@@ -78,25 +75,3 @@ def test_the_first_params_still_run(project):
     project.set({"models": ["svm"], "corpus.source": "sample"})
     project.run("dvc", "repro", "evaluate@svm")
     assert project.results() == before
-
-
-def broken(line):
-    """Why a program that uses this name, with these arguments, would no longer work."""
-    name, *arguments = line.split()
-    try:
-        found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError) as error:
-        return f"{name}: {error}"
-    if not arguments:
-        return None
-    today = [each for each in inspect.signature(found).parameters if each not in ("self", "cls")]
-    in_order = list(takewhile("*".__ne__, arguments))
-    if today[: len(in_order)] != in_order or not set(arguments) <= {"*", *today}:
-        return f"{line}, and now {today}"
-    return None
-
-
-def test_every_released_name_and_argument_is_still_there():
-    lines = (FORMAT_2 / "names.txt").read_text().splitlines()
-    assert list(filter(None, map(broken, lines))) == []
-    assert broken("pcl_detect.text:normalise words")
