@@ -3,7 +3,7 @@ FROM python:3.13-slim
 RUN --mount=target=/source \
     pip install --no-cache-dir --no-compile --constraint /source/constraints.txt /source/light
 # The user below cannot write bytecode, so what a server imports is compiled here.
-RUN python -c "import pcl_detect.cli, pcl_detect.commands.serve, pcl_detect.scoring.exported"
+RUN python -c "import pcl_detect.cli, pcl_detect.server.serve, pcl_detect.models.exported"
 RUN useradd --create-home pcl
 USER pcl
 ENV PCL_MODEL=/detector

@@ -1,4 +1,4 @@
-# A stage depends on the folders of code that can change its outputs, and tests/test_dag.py holds
+# A stage depends on the folders of code that can change its outputs, and tests/pipeline/test_dag.py holds
 # these lists to the real imports. Params and their defaults reach the slow stages through `plan`.
 #
 # `persist: true` keeps DVC from deleting a folder, with whatever a user put there, before its stage
@@ -10,8 +10,8 @@ stages:
     deps:
       - stages/common.py
       - stages/check.py
-      - src/pcl_detect/entry_settings.py
-      - src/pcl_detect/params.py
+      - src/pcl_detect/training/entry_settings.py
+      - src/pcl_detect/core/params.py
     params:
       - params.yaml:
     outs:
@@ -38,8 +38,8 @@ stages:
         - metrics/out_of_fold
         - stages/common.py
         - stages/plan.py
-        - src/pcl_detect/entry_settings.py
-        - src/pcl_detect/params.py
+        - src/pcl_detect/training/entry_settings.py
+        - src/pcl_detect/core/params.py
       params: [task, weighting, beta, ratio, seed, validation, corpus.source, tfidf]
       outs:
         - data/plans/${item}.json
@@ -66,7 +66,7 @@ stages:
       - data/raw
       - stages/common.py
       - stages/check_encoders.py
-      - src/pcl_detect/devices.py
+      - src/pcl_detect/features/devices.py
       - src/pcl_detect/features
     params:
       - models
@@ -85,10 +85,10 @@ stages:
       - stages/prepare.py
       - starter/corpus.csv
       - src/pcl_detect/corpora
-      - src/pcl_detect/labels.py
-      - src/pcl_detect/params.py
+      - src/pcl_detect/core/labels.py
+      - src/pcl_detect/core/params.py
       - src/pcl_detect/tables
-      - src/pcl_detect/text.py
+      - src/pcl_detect/core/text.py
     params:
       - corpus
     outs:
@@ -102,7 +102,7 @@ stages:
       - stages/common.py
       - stages/split.py
       - src/pcl_detect/corpora
-      - src/pcl_detect/labels.py
+      - src/pcl_detect/core/labels.py
     params:
       - ratio
       - seed
@@ -119,7 +119,7 @@ stages:
       - stages/gold.py
       - src/pcl_detect/corpora
       - src/pcl_detect/evaluation
-      - src/pcl_detect/labels.py
+      - src/pcl_detect/core/labels.py
     outs:
       - metrics/gold.csv: {cache: false}
 
@@ -165,7 +165,7 @@ stages:
         - data/plans/${item}.encoder.json
         - stages/common.py
         - stages/encode.py
-        - src/pcl_detect/devices.py
+        - src/pcl_detect/features/devices.py
         - src/pcl_detect/features
         - src/pcl_detect/models/inputs.py
         - src/pcl_detect/training
@@ -186,21 +186,21 @@ stages:
         - data/trunks/${item}
         - stages/common.py
         - stages/fit.py
-        - src/pcl_detect/cards/probes.py
-        - src/pcl_detect/cards/probes.yaml
-        - src/pcl_detect/cards/respectful.yaml
+        - src/pcl_detect/evaluation/probes.py
+        - src/pcl_detect/evaluation/probes.yaml
+        - src/pcl_detect/evaluation/respectful.yaml
         - src/pcl_detect/corpora/joined.py
         - src/pcl_detect/corpora/schema.py
         - src/pcl_detect/corpora/spans.py
         - src/pcl_detect/corpora/split.py
-        - src/pcl_detect/devices.py
+        - src/pcl_detect/features/devices.py
         - src/pcl_detect/features
-        - src/pcl_detect/labels.py
+        - src/pcl_detect/core/labels.py
         - src/pcl_detect/models
-        - src/pcl_detect/plan.py
-        - src/pcl_detect/scoring/lineage.py
-        - src/pcl_detect/scoring/names.py
-        - src/pcl_detect/text.py
+        - src/pcl_detect/training/plan.py
+        - src/pcl_detect/detector/lineage.py
+        - src/pcl_detect/detector/names.py
+        - src/pcl_detect/core/text.py
         - src/pcl_detect/training
       outs:
         - data/runs/${item}: {persist: true}
@@ -218,19 +218,19 @@ stages:
         - notes
         - stages/common.py
         - stages/train.py
-        - src/pcl_detect/assembly.py
-        - src/pcl_detect/cards
-        - src/pcl_detect/clauses.py
+        - src/pcl_detect/training/assembly.py
+        - src/pcl_detect/training/cards
+        - src/pcl_detect/detector/clauses.py
         - src/pcl_detect/corpora
-        - src/pcl_detect/detector.py
-        - src/pcl_detect/devices.py
+        - src/pcl_detect/detector/detector.py
+        - src/pcl_detect/features/devices.py
         - src/pcl_detect/evaluation
         - src/pcl_detect/features
-        - src/pcl_detect/labels.py
+        - src/pcl_detect/core/labels.py
         - src/pcl_detect/models
-        - src/pcl_detect/plan.py
-        - src/pcl_detect/scoring
-        - src/pcl_detect/text.py
+        - src/pcl_detect/training/plan.py
+        - src/pcl_detect/detector
+        - src/pcl_detect/core/text.py
         - src/pcl_detect/training
       outs:
         - data/models/${item}: {persist: true}
@@ -250,17 +250,17 @@ stages:
         - data/plans/${item}.json
         - stages/common.py
         - stages/evaluate.py
-        - src/pcl_detect/cards/probes.py
-        - src/pcl_detect/clauses.py
+        - src/pcl_detect/evaluation/probes.py
+        - src/pcl_detect/detector/clauses.py
         - src/pcl_detect/corpora
-        - src/pcl_detect/devices.py
+        - src/pcl_detect/features/devices.py
         - src/pcl_detect/evaluation
         - src/pcl_detect/features
-        - src/pcl_detect/labels.py
+        - src/pcl_detect/core/labels.py
         - src/pcl_detect/models
-        - src/pcl_detect/plan.py
-        - src/pcl_detect/scoring
-        - src/pcl_detect/text.py
+        - src/pcl_detect/training/plan.py
+        - src/pcl_detect/detector
+        - src/pcl_detect/core/text.py
         - src/pcl_detect/training
       params:
         - model.${item}
@@ -285,8 +285,8 @@ stages:
         - stages/report.py
         - src/pcl_detect/corpora/split.py
         - src/pcl_detect/evaluation
-        - src/pcl_detect/labels.py
-        - src/pcl_detect/models/weighting.py
+        - src/pcl_detect/core/labels.py
+        - src/pcl_detect/corpora/weighting.py
       outs:
         - plots/${item}: {cache: false, persist: true}
       plots:
@@ -301,8 +301,8 @@ stages:
       - stages/common.py
       - stages/weight_curves.py
       - src/pcl_detect/evaluation
-      - src/pcl_detect/labels.py
-      - src/pcl_detect/models/weighting.py
+      - src/pcl_detect/core/labels.py
+      - src/pcl_detect/corpora/weighting.py
     params:
       - beta
     outs:

@@ -25,9 +25,9 @@ from benchmarks import (
     typed_text,
 )
 from benchmarks.common import Results
-from pcl_detect.devices import pick_device
-from pcl_detect.errors import PclError, exit_on_error
-from pcl_detect.files import read_json, write_json
+from pcl_detect.core.errors import PclError, exit_on_error
+from pcl_detect.core.files import read_json, write_json
+from pcl_detect.features.devices import pick_device
 
 RESULTS = Path("benchmarks/results.json")
 PAGE = Path("docs/performance.md")

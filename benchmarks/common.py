@@ -16,12 +16,12 @@ import numpy as np
 import pandas as pd
 import torch
 
-from pcl_detect.export.folder import export_detector
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Transformer, load_params
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import Pairs, tokenize_pairs
-from pcl_detect.labels import PCL
 from pcl_detect.models.job import Job
-from pcl_detect.params import Transformer, load_params
+from pcl_detect.training.export.folder import export_detector
 from stages.common import CORPUS, MODELS, PARAMS
 
 Results = dict[str, Any]

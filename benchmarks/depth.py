@@ -7,12 +7,12 @@ import pandas as pd
 
 from benchmarks.common import Results
 from benchmarks.prediction import Work, rows_per_second
-from pcl_detect.assembly import scorer_of
-from pcl_detect.evaluation.cross_validation import FOLDS, fold_scores
-from pcl_detect.evaluation.outcome import Member, Outcome
+from pcl_detect.core.params import Committee, Phrases, load_params
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.params import Committee, Phrases, load_params
+from pcl_detect.training.assembly import scorer_of
+from pcl_detect.training.cross_validation import FOLDS, fold_scores
 from pcl_detect.training.fit import fit
+from pcl_detect.training.outcome import Member, Outcome
 from stages.common import PARAMS, planner_of, store_of
 from studies.results import current_commit
 

@@ -8,11 +8,11 @@ import pandas as pd
 from benchmarks.common import Results, detector_folder, export_of
 from benchmarks.prediction import EXPORTED, predicting, rows_per_second
 from pcl_detect import Detector
+from pcl_detect.core.files import read_json
+from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.corpora.split import Parts
 from pcl_detect.evaluation.figures import figure
 from pcl_detect.evaluation.measures import average_precision
-from pcl_detect.files import read_json
-from pcl_detect.labels import PCL, score_column
 from stages.common import CORPUS, METRICS, MODELS, SPLIT
 
 QUICK_TO_TRAIN = ("svm", "fast", "starter", "phrases", "roberta")

@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 from benchmarks.common import Results, detector_folder, export_of
-from pcl_detect.files import read_json, write_json
-from pcl_detect.scoring.names import MANIFEST_FILE, STARTER
+from pcl_detect.core.files import read_json, write_json
+from pcl_detect.detector.names import MANIFEST_FILE, STARTER
 
 RELEASE = "63a7952"
 ROUNDS = 3

@@ -8,8 +8,8 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from benchmarks.common import Results, measure_process, recipe_named
-from pcl_detect.commands.init import init
 from pcl_detect.corpora.schema import write_corpus
+from pcl_detect.pipeline.init import init
 from stages.common import CORPUS, PARAMS, STORE
 
 

@@ -7,17 +7,17 @@ import pandas as pd
 
 from benchmarks.common import Results, measure_process
 from benchmarks.prediction import PCL_COMMAND
-from pcl_detect.adapting.examples import Example, corpus_of
-from pcl_detect.adapting.parents import Origin
-from pcl_detect.adapting.report import figures_of
-from pcl_detect.adapting.school import School
-from pcl_detect.adapting.train import FEWEST_OF_EACH_CLASS
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import load_params
 from pcl_detect.corpora.ucc import read_ucc
+from pcl_detect.detector.names import STARTER
 from pcl_detect.evaluation.figures import figure
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.labels import PCL
-from pcl_detect.params import load_params
-from pcl_detect.scoring.names import STARTER
+from pcl_detect.teaching.examples import Example, corpus_of
+from pcl_detect.teaching.parents import Origin
+from pcl_detect.teaching.report import figures_of
+from pcl_detect.teaching.school import School
+from pcl_detect.teaching.train import FEWEST_OF_EACH_CLASS
 from pcl_detect.training.experiment import Rows
 from stages.common import PARAMS, store_of
 from stages.download import gather_all

@@ -24,8 +24,8 @@ from benchmarks.common import (
     recipe_named,
 )
 from pcl_detect import Detector
-from pcl_detect.devices import pick_device
-from pcl_detect.review import review
+from pcl_detect.detector.review import review
+from pcl_detect.features.devices import pick_device
 from stages.common import MODELS
 
 Work = Callable[[pd.DataFrame], object]

@@ -14,8 +14,8 @@ import pandas as pd
 from scipy.special import expit, logit
 from scipy.stats import binom
 
-from pcl_detect.errors import PclError, exit_on_error
-from pcl_detect.files import read_json, write_json
+from pcl_detect.core.errors import PclError, exit_on_error
+from pcl_detect.core.files import read_json, write_json
 from pcl_detect.prevalence.design import Floats, Places, draw
 from pcl_detect.prevalence.estimate import Estimate, Labelled, estimate
 

@@ -13,7 +13,7 @@ import requests
 
 from benchmarks.common import Clock, Results, detector_folder, draw
 from pcl_detect import Detector
-from pcl_detect.labels import PCL, score_column
+from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.server.app import create_app
 from pcl_detect.server.running import running
 

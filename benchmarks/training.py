@@ -9,13 +9,13 @@ from transformers import DataCollatorWithPadding, Trainer, TrainerCallback, Trai
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
 from benchmarks.common import Clock, Results, binary_job, draw, pairs_of, recipe_named
-from pcl_detect.devices import bfloat16_is_faster, pick_device
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Transformer
+from pcl_detect.features.devices import bfloat16_is_faster, pick_device
 from pcl_detect.features.hub import load_tokenizer
-from pcl_detect.labels import PCL
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
-from pcl_detect.models.training import Run
-from pcl_detect.params import Transformer
+from pcl_detect.training.transformer.loop import Run
 
 # On a whole corpus Trainer sorts 50 batches at a time; with fewer rows it would pad more.
 GROUPED_BATCHES = 50

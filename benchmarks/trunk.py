@@ -8,14 +8,14 @@ import numpy as np
 import torch
 
 from benchmarks.common import Clock, Results, binary_job, draw, pairs_of, recipe_named
-from pcl_detect.devices import pick_device
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Transformer
+from pcl_detect.features.devices import pick_device
 from pcl_detect.features.kernels import onednn_product
 from pcl_detect.features.trunk import encode
-from pcl_detect.labels import PCL
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
-from pcl_detect.models.training import Run
-from pcl_detect.params import Transformer
+from pcl_detect.training.transformer.loop import Run
 
 ROUNDS, ROWS_PER_ROUND = 10, 64
 MATRIX, PRODUCTS_PER_ROUND = 2048, 20

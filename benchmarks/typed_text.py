@@ -11,9 +11,9 @@ from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from benchmarks.common import Results
 from pcl_detect import Detector
+from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.corpora import dpm
 from pcl_detect.evaluation import measures
-from pcl_detect.labels import PCL, score_column
 from stages.common import CORPUS, MODELS, RAW
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from pcl_detect.evaluation.provenance import mark_of, marks_of
-from pcl_detect.files import read_json
-from pcl_detect.params import Params, load_params
-from pcl_detect.scoring.folder import load_manifest
-from pcl_detect.scoring.names import SHIPPED, STARTER
+from pcl_detect.core.files import read_json
+from pcl_detect.core.params import Params, load_params
+from pcl_detect.detector.folder import load_manifest
+from pcl_detect.detector.names import SHIPPED, STARTER
+from pcl_detect.training.provenance import mark_of, marks_of
 
 README = Path("README.md")
 EARLIER = "Made at an earlier commit:"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from pcl_detect.files import read_json
-from pcl_detect.params import load_params
+from pcl_detect.core.files import read_json
+from pcl_detect.core.params import load_params
 
 ORIGINS = {
     "dpm": "Don't Patronize Me!",

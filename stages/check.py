@@ -1,8 +1,8 @@
 """Refuse bad params, by loading them, before any other stage runs."""
 
-from pcl_detect.checkpoints import fingerprint
-from pcl_detect.entry_settings import corpora_of
-from pcl_detect.params import Params
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.params import Params
+from pcl_detect.training.entry_settings import corpora_of
 from stages.common import mark_checked, run
 
 

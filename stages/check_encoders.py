@@ -1,7 +1,7 @@
 """Refuse a recipe that does not fit its encoder. Its output never changes."""
 
+from pcl_detect.core.params import Params
 from pcl_detect.features.encoders import check_encoders
-from pcl_detect.params import Params
 from stages.common import mark_checked, run
 
 

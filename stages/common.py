@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pcl_detect.errors import exit_on_error, warn
-from pcl_detect.files import whole_folder
-from pcl_detect.outputs import refuse_foreign_files
-from pcl_detect.params import Encoder, OnEncoder, Params, load_params
-from pcl_detect.process import keep_freed_memory, set_up_process
-from pcl_detect.records.seal import copy_contents, damage_in
+from pcl_detect.core.errors import exit_on_error, warn
+from pcl_detect.core.files import whole_folder
+from pcl_detect.core.params import Encoder, OnEncoder, Params, load_params
+from pcl_detect.core.process import keep_freed_memory, set_up_process
+from pcl_detect.core.seal import copy_contents, damage_in
+from pcl_detect.pipeline.outputs import refuse_foreign_files
 from pcl_detect.training.store import Store
 
 if TYPE_CHECKING:
-    from pcl_detect.evaluation.outcome import Outcome
-    from pcl_detect.plan import Planner
+    from pcl_detect.training.outcome import Outcome
+    from pcl_detect.training.plan import Planner
 
 PARAMS = Path("params.yaml")
 # These two are not declared to DVC, which would delete them before each run.
@@ -54,15 +54,15 @@ def store_of(params: Params) -> Store:
 
 def planner_of(params: Params) -> "Planner":
     # Imported here, so that the stages that only read params do not wait for pandas.
-    from pcl_detect.plan import Planner
+    from pcl_detect.training.plan import Planner
 
     return Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA)
 
 
 def outcome_of(planner: "Planner", name: str) -> "Outcome":
     """From the output of `fit`. A run there that is damaged or of other params is fitted anew."""
-    from pcl_detect.evaluation.outcome import Member, Outcome
     from pcl_detect.training.fit import fit
+    from pcl_detect.training.outcome import Member, Outcome
     from pcl_detect.training.run import Run
 
     members = []

@@ -1,13 +1,13 @@
 """Judge entries on folds of train. It is not in the DAG, and reports nothing of dev."""
 
-from pcl_detect.entry_settings import out_of_fold_file
-from pcl_detect.errors import PclError
-from pcl_detect.evaluation.cross_validation import FOLDS, fold_scores, out_of_fold_logits
-from pcl_detect.evaluation.outcome import Member, Outcome
-from pcl_detect.evaluation.provenance import mark_of
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import Params
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.params import Params
+from pcl_detect.training.cross_validation import FOLDS, fold_scores, out_of_fold_logits
+from pcl_detect.training.entry_settings import out_of_fold_file
 from pcl_detect.training.fit import fit
+from pcl_detect.training.outcome import Member, Outcome
+from pcl_detect.training.provenance import mark_of
 from stages.common import METRICS, SPLIT, planner_of, run, store_of
 
 

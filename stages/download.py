@@ -2,11 +2,11 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from pcl_detect.core.params import Params
+from pcl_detect.core.seal import copy_contents
 from pcl_detect.corpora.download import copy_key, gather, pins_of
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.entry_settings import corpora_of
-from pcl_detect.params import Params
-from pcl_detect.records.seal import copy_contents
+from pcl_detect.training.entry_settings import corpora_of
 from stages.common import RAW, not_written_by_stages, replacing, run, store_of
 
 

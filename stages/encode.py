@@ -1,4 +1,4 @@
-from pcl_detect.params import OnEncoder, Params
+from pcl_detect.core.params import OnEncoder, Params
 from stages.common import PAIRS, STORE, TRUNKS, mark_unused, replacing, run, store_of
 
 

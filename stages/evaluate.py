@@ -1,10 +1,10 @@
-from pcl_detect.evaluation.provenance import marks_of
+from pcl_detect.core.files import write_json
+from pcl_detect.core.params import Params
+from pcl_detect.detector.folder import load_manifest
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.evaluation.summary import held_out_predictions, summarise
-from pcl_detect.files import write_json
-from pcl_detect.params import Params
-from pcl_detect.scoring.folder import load_manifest
 from pcl_detect.training.experiment import DEV
+from pcl_detect.training.provenance import marks_of
+from pcl_detect.training.summary import held_out_predictions, summarise
 from stages.common import HELD_OUT, METRICS, MODELS, outcome_of, planner_of, run
 
 

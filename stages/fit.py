@@ -1,6 +1,6 @@
 import shutil
 
-from pcl_detect.params import Params
+from pcl_detect.core.params import Params
 from pcl_detect.training.fit import fit as fit_experiment
 from stages.common import RUNS, planner_of, replacing, run, store_of
 

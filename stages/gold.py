@@ -1,7 +1,7 @@
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.split import Parts
 from pcl_detect.evaluation.gold import gold_table
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.params import Params
 from stages.common import CORPUS, METRICS, SPLIT, run
 
 

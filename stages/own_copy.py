@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.download import copy_key, pins_of
-from pcl_detect.entry_settings import corpora_of
-from pcl_detect.outputs import (
+from pcl_detect.pipeline.outputs import (
     declared_outputs,
     keep_edited_card,
     refuse_foreign_files,
     refuse_table_in,
 )
-from pcl_detect.params import Params
+from pcl_detect.training.entry_settings import corpora_of
 from stages.common import MODELS, mark_checked, run
 from stages.download import foreign_patterns
 

@@ -1,4 +1,4 @@
-from pcl_detect.params import Params
+from pcl_detect.core.params import Params
 from stages.common import CORPUS, PAIRS, copy_out, mark_unused, run, store_of
 
 

@@ -1,8 +1,8 @@
 """Write out the settings that an entry uses, so that no other param or default makes it stale."""
 
-from pcl_detect.entry_settings import settings_of
-from pcl_detect.files import write_json
-from pcl_detect.params import Params
+from pcl_detect.core.files import write_json
+from pcl_detect.core.params import Params
+from pcl_detect.training.entry_settings import settings_of
 from stages.common import PLANS, run
 
 

@@ -1,7 +1,7 @@
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.entry_settings import corpora_of
-from pcl_detect.params import Params
+from pcl_detect.training.entry_settings import corpora_of
 from stages.common import CORPUS, OTHER_CORPORA, RAW, mark_unused, replacing, run
 
 

@@ -1,10 +1,10 @@
 import pandas as pd
 
+from pcl_detect.core.files import read_json
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.split import Parts
 from pcl_detect.evaluation.report import draw_report
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.files import read_json
-from pcl_detect.params import Params
 from stages.common import CORPUS, LOSSES, METRICS, PLOTS, SPLIT, replacing, run
 
 

@@ -1,11 +1,11 @@
 import pandas as pd
 
+from pcl_detect.core.errors import warn
+from pcl_detect.core.files import write_json
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.split import split_corpus
-from pcl_detect.errors import warn
-from pcl_detect.files import write_json
-from pcl_detect.labels import PCL
-from pcl_detect.params import Params
 from stages.common import CORPUS, SPLIT, run
 
 

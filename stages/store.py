@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from pcl_detect.commands.text_tables import plain_table
-from pcl_detect.errors import PclError
-from pcl_detect.evaluation.cross_validation import FOLDS
-from pcl_detect.params import Committee, Params
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import Committee, Params
+from pcl_detect.core.text_tables import plain_table
+from pcl_detect.training.cross_validation import FOLDS
 from pcl_detect.training.experiment import recipe_settings
 from pcl_detect.training.inventory import items_in, keys_like, keys_of, remove
 from pcl_detect.training.store import Store

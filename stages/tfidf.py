@@ -1,4 +1,4 @@
-from pcl_detect.params import Classical, Params
+from pcl_detect.core.params import Classical, Params
 from stages.common import CORPUS, SPLIT, TFIDF, copy_out, mark_unused, run, store_of
 
 

@@ -1,16 +1,16 @@
 """Calibrate the runs of `fit`, and assemble the detector with its card."""
 
-from pcl_detect.assembly import assemble
-from pcl_detect.cards.card import CARD_FILE, write_card
-from pcl_detect.cards.notes import notes_of
+from pcl_detect.core.errors import warn
+from pcl_detect.core.files import write_json
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.entry_settings import settings_of
-from pcl_detect.errors import warn
-from pcl_detect.evaluation.doubts import cautions_on, doubts_about
-from pcl_detect.files import write_json
-from pcl_detect.outputs import keep_edited_card
-from pcl_detect.params import Params
+from pcl_detect.pipeline.outputs import keep_edited_card
+from pcl_detect.training.assembly import assemble
+from pcl_detect.training.cards.card import CARD_FILE, write_card
+from pcl_detect.training.cards.notes import notes_of
+from pcl_detect.training.doubts import cautions_on, doubts_about
+from pcl_detect.training.entry_settings import settings_of
 from pcl_detect.training.experiment import DEV
 from stages.common import LOSSES, MODELS, outcome_of, planner_of, replacing, run
 

@@ -1,5 +1,5 @@
+from pcl_detect.core.params import Params
 from pcl_detect.evaluation import figures
-from pcl_detect.params import Params
 from stages.common import PLOTS, run
 
 

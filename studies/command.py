@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from pcl_detect.errors import PclError
-from pcl_detect.params import Params
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import Params
 from stages.common import CORPUS, run
 
 Choice = TypeVar("Choice")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pcl_detect.params import Params
+from pcl_detect.core.params import Params
 from studies.domains import settings as domains
 from studies.provenance import runs_made_with
 from studies.results import recorded_rows, result_file

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pcl_detect.files import whole
+from pcl_detect.core.files import whole
 
 # What a template may name: every figure on a page is worked out before it gets there.
 Findings = dict[str, Any]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 import pcl_detect
-from pcl_detect.checkpoints import fingerprint
+from pcl_detect.core.checkpoints import fingerprint
 from pcl_detect.training.experiment import key_of
 from studies.results import record_rows, recorded_rows, result_file
 
@@ -23,7 +23,11 @@ _PRESENTATION = ("page.py", "plots.py", "figures.py")
 def _hash_of_code(study: str) -> str:
     """The code that chooses a study's rows and scores them. `key_of` adds the code that trains."""
     files = [_STUDIES / "recipes.py", _STUDIES / "scores.py"]
-    files += [_PACKAGE / "plan.py", _PACKAGE / "text.py", _PACKAGE / "scoring/committee.py"]
+    files += [
+        _PACKAGE / "training/plan.py",
+        _PACKAGE / "core/text.py",
+        _PACKAGE / "detector/committee.py",
+    ]
     for folder in (_STUDIES / study, _PACKAGE / "corpora", _PACKAGE / "evaluation"):
         files += sorted(file for file in folder.glob("*.py") if file.name not in _PRESENTATION)
     return fingerprint(None, files)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pcl_detect.errors import PclError
-from pcl_detect.params import (
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import (
     Count,
     Encoder,
     Fraction,

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.params import Params
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.catalogue import MEASURES
 from pcl_detect.evaluation.measures import Counts
-from pcl_detect.evaluation.outcome import Member, Outcome
 from pcl_detect.evaluation.scorecard import Measure, Scorecard
-from pcl_detect.params import Params
 from pcl_detect.training.experiment import Experiment
 from pcl_detect.training.fit import fit
+from pcl_detect.training.outcome import Member, Outcome
 from stages.common import store_of
 
 # A row of a result file, or a part of one, by column.

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from pcl_detect.errors import PclError, require_library
+from pcl_detect.core.errors import PclError, require_library
 
 if TYPE_CHECKING:
-    from pcl_detect.adapting.train import train_detector
-    from pcl_detect.detector import Detector
+    from pcl_detect.detector.detector import Detector
+    from pcl_detect.teaching.train import train_detector
 
 __all__ = ["Detector", "PclError", "train_detector"]
 
@@ -14,12 +14,12 @@ __all__ = ["Detector", "PclError", "train_detector"]
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `pcl --help` and the light stages do not wait for pandas.
     if name == "Detector":
-        from pcl_detect.detector import Detector
+        from pcl_detect.detector.detector import Detector
 
         return Detector
     if name == "train_detector":
         require_library("torch")
-        from pcl_detect.adapting.train import train_detector
+        from pcl_detect.teaching.train import train_detector
 
         return train_detector
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

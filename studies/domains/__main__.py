@@ -1,7 +1,7 @@
 """The stages of the domain study. Each function here is a stage of its name."""
 
-from pcl_detect.errors import warn
-from pcl_detect.params import Params
+from pcl_detect.core.errors import warn
+from pcl_detect.core.params import Params
 from pcl_detect.training.features import pairs_of, trunk_of
 from stages.common import store_of
 from studies.command import pick, run_study

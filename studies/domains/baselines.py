@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.labels import PCL
 from pcl_detect.models.calibration import Scores, calibrate
 from pcl_detect.training.experiment import VALIDATION, Experiment
 from pcl_detect.training.layout import Layout

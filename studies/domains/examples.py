@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from pcl_detect.core.files import write_json
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Params
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.files import write_json
-from pcl_detect.labels import PCL
-from pcl_detect.params import Params
 from studies.command import DATA
 from studies.scores import cell_file
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Beta, Classical, Transformer
 from pcl_detect.corpora.split import Parts, drop_negatives, split_corpus
-from pcl_detect.labels import PCL
-from pcl_detect.params import Beta, Classical, Transformer
 from pcl_detect.training.experiment import Experiment, Rows
 from studies.domains.plan import BALANCED, Setup
 from studies.domains.views import Views

@@ -10,17 +10,17 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import write_json
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Params
 from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.entry_settings import corpora_of
-from pcl_detect.errors import PclError
-from pcl_detect.evaluation.outcome import Member, Outcome
-from pcl_detect.files import write_json
-from pcl_detect.labels import PCL
-from pcl_detect.params import Params
-from pcl_detect.plan import Planner
+from pcl_detect.training.entry_settings import corpora_of
 from pcl_detect.training.experiment import DEV
 from pcl_detect.training.fit import fit
+from pcl_detect.training.outcome import Member, Outcome
+from pcl_detect.training.plan import Planner
 from stages.common import CORPUS, SPLIT, store_of
 from stages.download import gather_all
 from studies.command import pick

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.features.tfidf import Vocabulary
-from pcl_detect.labels import PCL
 from studies.domains.experiments import parts_of
 from studies.domains.plan import BALANCED
 from studies.domains.views import Views

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from pcl_detect.files import read_json
-from pcl_detect.labels import PCL
+from pcl_detect.core.files import read_json
+from pcl_detect.core.labels import PCL
 from stages.common import METRICS
 from studies.domains.baselines import ACCUSATION_RULE, ALWAYS_PCL, BASELINES
 from studies.domains.plan import BALANCED

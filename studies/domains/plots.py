@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.figures import confusion, figure
-from pcl_detect.labels import PCL
 from stages.common import PLOTS
 from studies.domains.baselines import ALWAYS_PCL, BASELINES
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcl_detect.evaluation.outcome import Outcome
+from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.labels import PCL
 from pcl_detect.training.experiment import Experiment
+from pcl_detect.training.outcome import Outcome
 from studies.domains.baselines import baseline_scorecards
 from studies.domains.examples import keep_examples
 from studies.domains.experiments import ratio_of, training_rows

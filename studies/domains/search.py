@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, cross_val_score
 
-from pcl_detect.checkpoints import fingerprint
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.files import read_json, write_json
+from pcl_detect.core.labels import PCL
 from pcl_detect.features.tfidf import load_matrix
-from pcl_detect.files import read_json, write_json
-from pcl_detect.labels import PCL
-from pcl_detect.models.classical_training import estimator
+from pcl_detect.training.classical.estimators import estimator
 from pcl_detect.training.experiment import Experiment
 from pcl_detect.training.features import matrices_of
 from pcl_detect.training.layout import Layout

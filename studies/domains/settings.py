@@ -6,8 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from pcl_detect.entry_settings import settings_of
-from pcl_detect.params import (
+from pcl_detect.core.params import (
     Classical,
     Count,
     Fraction,
@@ -19,6 +18,7 @@ from pcl_detect.params import (
     Transformer,
     load_section,
 )
+from pcl_detect.training.entry_settings import settings_of
 from studies.provenance import params_and_code_hash
 from studies.recipes import Training, borrowed_params, encoder_of
 

@@ -19,11 +19,11 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.corpora.talkdown import is_partial, read_talkdown, split_of
 from pcl_detect.corpora.ucc import read_ucc
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.truncation import truncated
-from pcl_detect.labels import PCL
 from stages.common import CORPUS
 from stages.download import gather_all
 from studies.domains.settings import Settings

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pcl_detect.params import Params
+from pcl_detect.core.params import Params
 from pcl_detect.training.features import pairs_of, trunk_of
 from stages.common import CORPUS, store_of
 from studies.command import pick, run_study

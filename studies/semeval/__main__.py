@@ -1,7 +1,7 @@
 """The stages of the SemEval study. Each function here is a stage of its name."""
 
-from pcl_detect.errors import PclError
-from pcl_detect.params import Params
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import Params
 from studies.command import pick, run_study
 from studies.recipes import check_recipe
 from studies.semeval.cells import run_cells

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.labels import CATEGORIES, PCL
 from pcl_detect.training.experiment import DEV, Experiment
 from stages.common import CORPUS
 from studies.provenance import record_provenance

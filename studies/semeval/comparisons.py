@@ -15,9 +15,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.params import Params
 from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.paired import Difference
-from pcl_detect.params import Params
 from studies.results import record_rows, recorded_rows
 from studies.scores import Row, cell_file
 from studies.semeval.plan import CELL_KEY, WEIGHTINGS

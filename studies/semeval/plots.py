@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pcl_detect.core.params import Beta
 from pcl_detect.evaluation.figures import figure, weight_curves
-from pcl_detect.params import Beta
 from stages.common import PLOTS
 from studies.semeval.comparisons import MEAN
 from studies.semeval.settings import Settings

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from pcl_detect.params import (
+from pcl_detect.core.params import (
     Count,
     Fraction,
     ModelName,

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from pcl_detect.labels import CATEGORIES, PCL
-from pcl_detect.models.weighting import class_weight
+from pcl_detect.core.labels import CATEGORIES, PCL
+from pcl_detect.corpora.weighting import class_weight
 from pcl_detect.training.experiment import Experiment
 from pcl_detect.training.layout import Layout
 from studies.results import record_rows

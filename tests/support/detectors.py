@@ -3,9 +3,9 @@
 import numpy as np
 
 from pcl_detect import Detector
-from pcl_detect.labels import LABELS
+from pcl_detect.core.labels import LABELS
+from pcl_detect.detector.folder import Manifest
 from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.store import Manifest
 
 # Each phrase's category, and the logit that it gives to that category and to PCL.
 PHRASES = {

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from pcl_detect.clauses import TokenScores
-from pcl_detect.labels import CATEGORIES, LABELS
+from pcl_detect.core.labels import CATEGORIES, LABELS
+from pcl_detect.detector.clauses import TokenScores
 from support.detectors import PHRASES, phrase_detector
 
 

@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
 def predicted(capture, *arguments):
     """`capture` is pytest's capsys or capfd."""
     detector = phrase_detector(["pcl"])
-    with patch("pcl_detect.commands.predict.Detector.load", return_value=detector):
+    with patch("pcl_detect.predicting.predict.Detector.load", return_value=detector):
         error = pcl("predict", *arguments, "--model", "phrases")
     printed, stderr = capture.readouterr()
     return Outcome(list(csv.DictReader(io.StringIO(printed, newline=""))), stderr, error)

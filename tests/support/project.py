@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from pcl_detect.commands.init import init
+from pcl_detect.pipeline.init import init
 from support import forking
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pcl_detect.documents import parse_document
 
-SAVED = Path(__file__).parents[1] / "documents"
+SAVED = Path(__file__).parents[1] / "documents/saved"
 SENTENCE = "Our kindness is all that these unlucky folk have left."
 
 

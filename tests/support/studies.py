@@ -6,8 +6,8 @@ from contextlib import chdir
 
 import pandas as pd
 
+from pcl_detect.core.params import load_params
 from pcl_detect.corpora.talkdown import FILES
-from pcl_detect.params import load_params
 from stages import download, prepare, split
 from studies.freshness import study_results
 from studies.results import read_table

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from pcl_detect.assembly import assemble
+from pcl_detect.core.params import load_params
 from pcl_detect.corpora.split import Parts
-from pcl_detect.evaluation.outcome import Member, Outcome
-from pcl_detect.params import load_params
-from pcl_detect.plan import Planner
+from pcl_detect.training.assembly import assemble
 from pcl_detect.training.fit import fit
+from pcl_detect.training.outcome import Member, Outcome
+from pcl_detect.training.plan import Planner
 from pcl_detect.training.store import Store
 from support.project import ROOT
 

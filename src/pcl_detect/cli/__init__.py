@@ -7,8 +7,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from pcl_detect.cli.app import app
-from pcl_detect.errors import exit_on_error
-from pcl_detect.process import collect_garbage_seldom
+from pcl_detect.core.errors import exit_on_error
+from pcl_detect.core.process import collect_garbage_seldom
 
 for module in iter_modules(__path__):
     import_module(f"{__name__}.{module.name}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pcl_detect.process import installed_version, set_up_process
+from pcl_detect.core.process import installed_version, set_up_process
 
 app = typer.Typer(
     help="Detect patronizing and condescending language (PCL).",

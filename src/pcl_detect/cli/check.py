@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from pcl_detect.cli.app import app
 from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
 from pcl_detect.cli.options import DEFAULT_MODEL, Device, Encoding, Model, Threshold
-from pcl_detect.errors import exit_on_error
+from pcl_detect.core.errors import exit_on_error
 
 FLAGGED, FAILED = 1, 2
 
@@ -46,9 +46,9 @@ def check(
     # Any other command fails with status 1, which here would pass for a finding.
     try:
         with exit_on_error():
-            from pcl_detect.commands.check import check
-            from pcl_detect.commands.drafts import Drafts
-            from pcl_detect.commands.reviewing import Acceptance, Reviewer
+            from pcl_detect.reports.check import check
+            from pcl_detect.reports.drafts import Drafts
+            from pcl_detect.reports.reviewing import Acceptance, Reviewer
 
             kinds = [each.kind for each in skip or ()]
             report = check(

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pcl_detect.cli.app import app
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 
 
 @app.command()
@@ -23,7 +23,7 @@ def compare(
     ] = False,
 ) -> None:
     """Tell a change in the dev scores from noise."""
-    from pcl_detect.commands.compare import as_text, compare
+    from pcl_detect.pipeline.compare import as_text, compare
 
     report = compare(old, new, models or ())
     print(as_text(report, markdown, rows))

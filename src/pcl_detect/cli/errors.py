@@ -15,7 +15,7 @@ def errors(
     markdown: Annotated[bool, Option("--md", help="Print Markdown.")] = False,
 ) -> None:
     """List a model's most confident mistakes on validation."""
-    from pcl_detect.commands.mistakes import mistakes
-    from pcl_detect.commands.text_tables import markdown_table, plain_table
+    from pcl_detect.core.text_tables import markdown_table, plain_table
+    from pcl_detect.pipeline.mistakes import mistakes
 
     print((markdown_table if markdown else plain_table)(mistakes(model, label, count)))

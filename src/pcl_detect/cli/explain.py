@@ -38,10 +38,10 @@ def explain(
     device: options.Device = "auto",
 ) -> None:
     """Write a page of paragraphs with marked clauses and advice, or comments in a Word file."""
-    from pcl_detect.commands.drafts import Drafts
-    from pcl_detect.commands.explain import choose_input, explain
-    from pcl_detect.commands.reviewing import Acceptance, Reviewer
-    from pcl_detect.commands.texts import TextInput
+    from pcl_detect.predicting.texts import TextInput
+    from pcl_detect.reports.drafts import Drafts
+    from pcl_detect.reports.explain import choose_input, explain
+    from pcl_detect.reports.reviewing import Acceptance, Reviewer
     from pcl_detect.tables.read import Source
 
     source = Source(

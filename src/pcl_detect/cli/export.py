@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pcl_detect.cli.app import app
-from pcl_detect.errors import printable
+from pcl_detect.core.errors import printable
 
 
 @app.command()
@@ -16,7 +16,7 @@ def export(
     ] = False,
 ) -> None:
     """Write a detector as ONNX, which runs without torch."""
-    from pcl_detect.export.folder import export_detector
+    from pcl_detect.training.export.folder import export_detector
 
     export_detector(model, output, int8=int8)
     print(printable(f"Wrote {output}. Use it wherever --model takes a detector."))

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pcl_detect.cli.app import app
-from pcl_detect.errors import printable
+from pcl_detect.core.errors import printable
 
 
 @app.command()
@@ -13,7 +13,7 @@ def init(
     models: Annotated[str, Option(metavar="NAMES", help="The models to train.")] = "svm,minilm",
 ) -> None:
     """Lay out a pipeline project that runs on the bundled sample."""
-    from pcl_detect.commands.init import init
+    from pcl_detect.pipeline.init import init
 
     init(folder, list(dict.fromkeys(models.replace(",", " ").split())) or [models])
     print(

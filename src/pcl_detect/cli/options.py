@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from pcl_detect.scoring.names import STARTER
+from pcl_detect.detector.names import STARTER
 
 Inputs = Annotated[
     list[Path],

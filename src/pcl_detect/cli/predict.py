@@ -55,9 +55,9 @@ def predict(
     ] = None,
 ) -> None:
     """Add labels and scores to each row of a table, or each paragraph of documents."""
-    from pcl_detect.commands.document_rows import DocumentInput, is_documents
-    from pcl_detect.commands.predict import predict
-    from pcl_detect.commands.texts import TextInput
+    from pcl_detect.predicting.document_rows import DocumentInput, is_documents
+    from pcl_detect.predicting.predict import predict
+    from pcl_detect.predicting.texts import TextInput
     from pcl_detect.tables.read import Source
 
     source = Source(

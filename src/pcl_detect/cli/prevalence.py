@@ -49,8 +49,8 @@ def prevalence(
     records: Records = None,
 ) -> None:
     """Estimate each group's share of PCL, with an interval."""
-    from pcl_detect.commands.prevalence import prevalence
     from pcl_detect.prevalence.archive import Columns
+    from pcl_detect.prevalence.share_file import prevalence
     from pcl_detect.tables.read import Source
 
     source = Source(

@@ -48,8 +48,8 @@ def sample(
     records: Records = None,
 ) -> None:
     """Draw rows to label, for pcl prevalence."""
-    from pcl_detect.commands.sample import sample
     from pcl_detect.prevalence.archive import Columns
+    from pcl_detect.prevalence.sample_file import sample
     from pcl_detect.tables.read import Source
 
     source = Source(

@@ -48,7 +48,7 @@ def score(
 
     --input-format, --sheet, --header-row, --no-quoting and --records describe GOLD only.
     """
-    from pcl_detect.commands.score import score
+    from pcl_detect.evaluation.answer_files import score
     from pcl_detect.tables.read import Source
 
     absent = tuple(missing or ())

@@ -15,8 +15,8 @@ def store(
     import subprocess
     import sys
 
-    from pcl_detect.commands.local_corpus import project_root
-    from pcl_detect.errors import PclError
+    from pcl_detect.core.errors import PclError
+    from pcl_detect.pipeline.local_corpus import project_root
 
     if not ((root := project_root()) / "stages/store.py").is_file():
         raise PclError("This project's stages are older than `pcl store`.")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pooch
 
-from pcl_detect.checkpoints import fingerprint
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.errors import PclError, warn
+from pcl_detect.core.files import whole_folder
+from pcl_detect.core.params import Params, PinnedFile
 from pcl_detect.corpora.fetch import fetch, require_consent
 from pcl_detect.corpora.own_copy import OwnFile, find_own_file
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.errors import PclError, warn
-from pcl_detect.files import whole_folder
-from pcl_detect.params import Params, PinnedFile
 
 TERMS = SOURCES["dpm"].terms
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from pcl_detect.core.errors import PclError, first_line
+from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.errors import PclError, first_line
-from pcl_detect.labels import CATEGORIES, PCL
 
 PARAGRAPHS = "dontpatronizeme_pcl.tsv"
 SPANS = "dontpatronizeme_categories.tsv"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pooch
 import requests
 
-from pcl_detect.errors import PclError, first_line
+from pcl_detect.core.errors import PclError, first_line
 
 RETRIES = 2
 # Seconds to connect and to wait for bytes: with no network, all tries end within about ten.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.labels import PCL
 
 PARAGRAPHS = 4
 # Every detector scores these, so they must stay a small part of a run.

@@ -6,9 +6,9 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import PinnedFile
 from pcl_detect.corpora.dpm import without_disclaimer
-from pcl_detect.errors import PclError
-from pcl_detect.params import PinnedFile
 
 # Where else the news corpus lies when its zip was simply unpacked.
 _NEWS_FOLDERS = ("", "dontpatronizeme*/")

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from pcl_detect.core.errors import PclError, warn
+from pcl_detect.core.labels import CATEGORIES, PCL
+from pcl_detect.core.params import Corpus
+from pcl_detect.core.text import normalise
 from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.errors import PclError, warn
-from pcl_detect.labels import CATEGORIES, PCL
-from pcl_detect.params import Corpus
 from pcl_detect.tables.flags import plain_number, read_flag
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import Row, Table, encodable
-from pcl_detect.text import normalise
 
 _PARTS = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pcl_detect.errors import PclError
-from pcl_detect.files import whole
-from pcl_detect.labels import LABELS, TASK_LABELS, Task
-from pcl_detect.text import normalise, origins
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import whole
+from pcl_detect.core.labels import LABELS, TASK_LABELS, Task
+from pcl_detect.core.text import normalise, origins
 
 _SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("label", pa.string())])
 

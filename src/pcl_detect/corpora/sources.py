@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from pcl_detect.core.params import Corpus
 from pcl_detect.corpora import talkdown
 from pcl_detect.corpora.dpm import read_dpm
 from pcl_detect.corpora.own_table import read_own_table
 from pcl_detect.corpora.starter import STARTER_TABLE, read_starter
 from pcl_detect.corpora.ucc import read_ucc
-from pcl_detect.params import Corpus
 
 
 @dataclass(frozen=True)

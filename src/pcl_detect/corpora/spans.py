@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcl_detect.text import Span
+from pcl_detect.core.text import Span
 
 
 def with_spans(rows: pd.DataFrame) -> pd.DataFrame:

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pcl_detect.errors import PclError
-from pcl_detect.files import read_json
-from pcl_detect.labels import PCL
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import read_json
+from pcl_detect.core.labels import PCL
 
 DEV_SHARE = 0.2
 FEWEST_PER_CLASS = 2

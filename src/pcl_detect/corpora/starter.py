@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.corpora.dpm import LOWEST_PCL_GRADE
 from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.errors import PclError
-from pcl_detect.labels import CATEGORIES, PCL
 
 STARTER_TABLE = Path("starter/corpus.csv")
 

@@ -10,14 +10,14 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from pcl_detect.core.errors import PclError, first_line, warn
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.limits import LARGEST_FILE
+from pcl_detect.core.text import normalise
 from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.errors import PclError, first_line, warn
-from pcl_detect.labels import PCL
-from pcl_detect.limits import LARGEST_FILE
 from pcl_detect.tables.flags import read_flag
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import cell_text
-from pcl_detect.text import normalise
 
 # Rows by second-hand accounts, some of them approximate.
 FILES = {

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from pcl_detect.core.params import Columns, Corpus
 from pcl_detect.corpora.own_table import read_own_table
-from pcl_detect.params import Columns, Corpus
 
 FILE = "val.csv"
 

@@ -4,10 +4,10 @@ import io
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_MARKUP
 from pcl_detect.documents.paragraphs import Place
-from pcl_detect.errors import PclError
-from pcl_detect.limits import LONGEST_TEXT
 
 SCAN = "a picture that may be scanned text"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 
 NO_SUFFIX = "(no suffix)"
 # Drafts with no reader. They are found, and then refused, so that nobody takes them for checked.

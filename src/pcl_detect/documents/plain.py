@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from pcl_detect.core.text import Span
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import BULLET, Paragraph, Piece, Place
-from pcl_detect.text import Span
 
 # Nobody wraps text this wide. Word processors save each paragraph as one such line.
 WIDEST_WRAP = 130

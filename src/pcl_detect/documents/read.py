@@ -7,11 +7,11 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from pcl_detect.core.errors import PclError
 from pcl_detect.documents.content import Content, Unread
 from pcl_detect.documents.folders import Found, find_files
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.documents.paragraphs import Kind, Paragraph
-from pcl_detect.errors import PclError
 
 
 class Format(NamedTuple):

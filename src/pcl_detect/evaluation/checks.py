@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.measures import Flags
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.labels import PCL
 
 # Detectors' own thresholds raise different shares of false alarms, so they are compared at this.
 FALSE_ALARMS = 0.15

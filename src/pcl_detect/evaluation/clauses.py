@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcl_detect.clauses import Clause, TokenScores, rank_clauses
+from pcl_detect.core.labels import CATEGORIES
+from pcl_detect.detector.clauses import Clause, TokenScores, rank_clauses
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.measures import Counts
-from pcl_detect.labels import CATEGORIES
 from pcl_detect.models.marks import Marks
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.labels import CATEGORIES, PCL, score_column
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import resampled
 from pcl_detect.evaluation.catalogue import MEASURES
 from pcl_detect.evaluation.measures import Counts
 from pcl_detect.evaluation.paired import Difference
-from pcl_detect.labels import CATEGORIES, PCL, score_column
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pcl_detect.files import whole
-from pcl_detect.labels import PCL
-from pcl_detect.models.weighting import class_weight
-from pcl_detect.params import Beta, Weighting
+from pcl_detect.core.files import whole
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Beta, Weighting
+from pcl_detect.corpora.weighting import class_weight
 
 Details = dict[str, Any]
 

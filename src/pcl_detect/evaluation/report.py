@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.evaluation import curves, figures
 from pcl_detect.evaluation.figures import Details, figure
-from pcl_detect.labels import PCL, score_column
 
 
 def draw_report(

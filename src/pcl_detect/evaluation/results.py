@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pcl_detect.files import whole
+from pcl_detect.core.files import whole
 
 
 def write_results(path: Path, table: pd.DataFrame) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.catalogue import HEADLINE, MEASURES
 from pcl_detect.evaluation.measures import Counts, Flags
-from pcl_detect.labels import PCL, score_column
 from pcl_detect.models.calibration import Calibration, Scores, counts_of, decide
 
 Measure = Callable[[Counts], Counts]

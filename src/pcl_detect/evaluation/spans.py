@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.text import Span
 from pcl_detect.corpora.spans import gold_masks, span_mask
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.measures import Counts
-from pcl_detect.text import Span
 
 
 def span_scores(rows: pd.DataFrame, found: Sequence[list[Span]]) -> dict[str, float | list[float]]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pcl_detect.errors import PclError
-from pcl_detect.params import RESTORE_ADVICE, Encoder, OnEncoder, Params, Phrases
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import RESTORE_ADVICE, Encoder, OnEncoder, Params, Phrases
 
 
 def check_encoders(params: Params) -> None:
@@ -11,7 +11,7 @@ def check_encoders(params: Params) -> None:
         if not isinstance(recipe := params.model[name], OnEncoder):
             continue
         # Torch takes seconds to import, which a run of classical models need not pay.
-        from pcl_detect.devices import pick_device
+        from pcl_detect.features.devices import pick_device
         from pcl_detect.features.hub import load_config
 
         pick_device(params.device)

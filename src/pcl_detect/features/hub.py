@@ -10,7 +10,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from pcl_detect.errors import PclError, first_line
+from pcl_detect.core.errors import PclError, first_line
 
 
 @contextmanager

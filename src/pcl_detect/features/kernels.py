@@ -5,7 +5,7 @@ from typing import Any, cast
 import torch
 from torch import Tensor, nn
 
-from pcl_detect.devices import onednn_is_faster
+from pcl_detect.features.devices import onednn_is_faster
 
 # Below this many multiplications, setting up oneDNN's kernel costs more than it saves.
 _FEWEST_PRODUCTS = 2**24

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from pcl_detect.errors import PclError, first_line
-from pcl_detect.params import Encoder
+from pcl_detect.core.errors import PclError, first_line
+from pcl_detect.core.params import Encoder
 
 
 def pinned(encoder: Encoder) -> Encoder:

@@ -15,10 +15,10 @@ from safetensors.numpy import load_file, save
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
-from pcl_detect.errors import PclError
-from pcl_detect.files import read_json, write_json
-from pcl_detect.params import Tfidf
-from pcl_detect.text import Span
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import read_json, write_json
+from pcl_detect.core.params import Tfidf
+from pcl_detect.core.text import Span
 
 _TOKEN = re.compile(r"\w+(?:'\w+)?|[^\w\s]")
 

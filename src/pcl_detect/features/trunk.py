@@ -10,15 +10,15 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from pcl_detect.checkpoints import fingerprint, resumable
-from pcl_detect.devices import has_bfloat16
+from pcl_detect.core.checkpoints import fingerprint, resumable
+from pcl_detect.core.code import code_digest, library_versions
+from pcl_detect.core.files import whole
+from pcl_detect.core.params import Encoder
+from pcl_detect.features.devices import has_bfloat16
 from pcl_detect.features.hub import load_encoder
 from pcl_detect.features.layers import embed, layers_of
 from pcl_detect.features.shards import SHARD_SEQUENCES, read_shards, shard_path
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
-from pcl_detect.files import whole
-from pcl_detect.params import Encoder
-from pcl_detect.records.code import code_digest, library_versions
 
 CODE = [
     f"features.{name}" for name in ("trunk", "layers", "kernels", "tokens", "shards", "families")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from scipy.special import expit, log_expit
 
-from pcl_detect.labels import PCL, WEIGHT, score_column
+from pcl_detect.core.labels import PCL, WEIGHT, score_column
 
 Scores = NDArray[np.float64]
 

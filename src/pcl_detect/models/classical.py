@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 from scipy import sparse
 
+from pcl_detect.core.text import Span
 from pcl_detect.features.tfidf import Vocabulary, located_terms
 from pcl_detect.models.trees import Forest
-from pcl_detect.text import Span
 
 STRONGEST_TERMS = 5
 

@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
+from pcl_detect.core.labels import CATEGORIES
+from pcl_detect.core.text import Span
 from pcl_detect.corpora.spans import gold_masks, span_mask, texts_by_row, with_spans
-from pcl_detect.labels import CATEGORIES
 from pcl_detect.models.calibration import best_threshold
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.network import Network
-from pcl_detect.text import Span
 
 HIGHLIGHTER_FILE = "highlighter.safetensors"
 HIDDEN = 64

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pcl_detect.core.text import Span
 from pcl_detect.models.calibration import Scores
-from pcl_detect.text import Span
 
 
 class Scorer(Protocol):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pcl_detect.text import Span
+from pcl_detect.core.text import Span
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from pcl_detect.core.params import Pooling, Transformer
 from pcl_detect.features.families import family_of
 from pcl_detect.features.hub import load_model
 from pcl_detect.features.layers import Layer, can_cut, embed, layers_of, padding_mask
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.features.trunk import trunk_states
-from pcl_detect.params import Pooling, Transformer
 
 # Parts that a pretrained encoder may lack, or was not trained to use for classification.
 HEAD = ("classifier", "pooler", "score.", "head.", "sequence_summary", "logits_proj")

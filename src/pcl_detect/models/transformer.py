@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import SafetensorError
 
-from pcl_detect.devices import pick_device
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import read_json, write_json
+from pcl_detect.core.params import Encoder, Pooling
+from pcl_detect.core.text import Span
+from pcl_detect.features.devices import pick_device
 from pcl_detect.features.hub import load_model, load_tokenizer, quietly
 from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.features.tokens import Tokens
-from pcl_detect.files import read_json, write_json
 from pcl_detect.models.frozen import batches_through
 from pcl_detect.models.highlighter import Highlighter
 from pcl_detect.models.inputs import Inputs
@@ -26,8 +28,6 @@ from pcl_detect.models.network import Network
 from pcl_detect.models.phrases.reading import Batch, Floats
 from pcl_detect.models.plain.model import plain_classifier
 from pcl_detect.models.plain.tokenizer import plain_tokenizer
-from pcl_detect.params import Encoder, Pooling
-from pcl_detect.text import Span
 
 _SETTINGS_FILE = "input.json"
 

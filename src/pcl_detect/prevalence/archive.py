@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from pcl_detect.errors import PclError
-from pcl_detect.labels import LABELS, PCL, score_column
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.labels import LABELS, PCL, score_column
 from pcl_detect.prevalence.design import Places
 from pcl_detect.prevalence.spelling import article_digest, cells_digest, text_digest, tidy
 from pcl_detect.tables.flags import read_flag

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pcl_detect.errors import PclError, warn
+from pcl_detect.core.errors import PclError, warn
 from pcl_detect.prevalence.archive import Columns
 from pcl_detect.prevalence.keys import KEY_COLUMN, Key
 from pcl_detect.prevalence.output import listed

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 from pcl_detect.prevalence.agreement import Votes, mean_label, votes_by_row
 from pcl_detect.prevalence.archive import Archive
 from pcl_detect.prevalence.design import Places

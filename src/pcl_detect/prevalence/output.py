@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 from pcl_detect.tables.read import STANDARD_STREAM, format_of
 
 FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")

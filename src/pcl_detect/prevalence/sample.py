@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 from pcl_detect.prevalence.archive import Archive
 from pcl_detect.prevalence.design import divide, draw
 from pcl_detect.prevalence.keys import Key, Sample

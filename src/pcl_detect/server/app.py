@@ -10,11 +10,11 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from pcl_detect.detector import Detector
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.process import installed_version
+from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.review import review
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
-from pcl_detect.errors import PclError
-from pcl_detect.process import installed_version
-from pcl_detect.review import review
 from pcl_detect.server import messages
 from pcl_detect.server.draft_routes import draft_routes
 from pcl_detect.server.gate import Gate, refuse

@@ -6,10 +6,10 @@ from pathlib import PurePath
 from fastapi import APIRouter, HTTPException, Request
 from starlette.requests import ClientDisconnect
 
+from pcl_detect.core.errors import PclError
 from pcl_detect.documents import document_format, parse_document, split_text
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.limits import MOST_CHARACTERS
-from pcl_detect.errors import PclError
 from pcl_detect.server import messages
 
 _FILE_BODY = {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}

@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from pcl_detect.limits import LONGEST_TEXT
-from pcl_detect.review import Review
+from pcl_detect.core.limits import LONGEST_TEXT
+from pcl_detect.detector.review import Review
 from pcl_detect.server.limits import MOST_TEXTS
 
 Text = Annotated[str, Field(max_length=LONGEST_TEXT)]

@@ -2,8 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pcl_detect import advice
-from pcl_detect.detector import Detector
+from pcl_detect.detector import advice
+from pcl_detect.detector.detector import Detector
 from pcl_detect.documents import FORMATS
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
 
-from pcl_detect.detector import Detector
+from pcl_detect.core.errors import PclError, warn
+from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.review import review
 from pcl_detect.documents import text_to_score
-from pcl_detect.errors import PclError, warn
-from pcl_detect.review import review
 from pcl_detect.server import messages
 from pcl_detect.server.batching import Batcher, Scoring
 from pcl_detect.server.verdict_routes import short_key

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 from pcl_detect.server import messages
 from pcl_detect.tables.verdicts import Verdicts, read_verdicts, record_verdicts, verdict_key
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 from pcl_detect.tables.table import Row
 
 

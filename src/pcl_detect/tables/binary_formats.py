@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from pcl_detect.errors import PclError, first_line, warn
-from pcl_detect.limits import LARGEST_WORKBOOK
+from pcl_detect.core.errors import PclError, first_line, warn
+from pcl_detect.core.limits import LARGEST_WORKBOOK
 from pcl_detect.tables.table import (
     HEADER_SEARCH_ROWS,
     Cells,

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
-from pcl_detect.errors import PclError
-from pcl_detect.limits import LONGEST_TEXT
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.tables.source import Source
 from pcl_detect.tables.table import (
     HEADER_SEARCH_ROWS,

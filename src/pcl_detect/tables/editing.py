@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pcl_detect.errors import PclError, first_line
+from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.tables.source import format_of
 from pcl_detect.tables.table import HEADER_SEARCH_ROWS, Row, cell_text, is_blank
 from pcl_detect.tables.workbook_writer import write_workbook

@@ -2,7 +2,7 @@
 
 import re
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 from pcl_detect.tables.table import Row, cell_text
 
 _SPELLINGS = dict.fromkeys(("1", "true", "yes", "y"), 1) | dict.fromkeys(

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from pcl_detect.errors import PclError
-from pcl_detect.limits import LARGEST_JSON
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.limits import LARGEST_JSON
 from pcl_detect.tables.source import Source
 from pcl_detect.tables.table import Row, Table, missing_column, same_name
 

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import BinaryIO
 
-from pcl_detect.errors import PclError, note
-from pcl_detect.limits import LONGEST_TEXT
+from pcl_detect.core.errors import PclError, note
+from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.tables import text_formats
 from pcl_detect.tables.binary_formats import read_parquet, read_parquet_folder, read_workbook
 from pcl_detect.tables.delimited import read_delimited

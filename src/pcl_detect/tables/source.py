@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from pcl_detect.errors import PclError, first_line, warn
-from pcl_detect.limits import LARGEST_FILE
+from pcl_detect.core.errors import PclError, first_line, warn
+from pcl_detect.core.limits import LARGEST_FILE
 
 STANDARD_STREAM = Path("-")
 _OTHER_SUFFIXES = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, dropwhile, islice
 from typing import TYPE_CHECKING, Any
 
-from pcl_detect.errors import PclError, warn
+from pcl_detect.core.errors import PclError, warn
 
 if TYPE_CHECKING:
     import pyarrow as pa

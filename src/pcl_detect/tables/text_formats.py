@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, count
 from typing import TextIO
 
-from pcl_detect.errors import PclError
-from pcl_detect.limits import LARGEST_JSON, LONGEST_LINE, LONGEST_TEXT
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.limits import LARGEST_JSON, LONGEST_LINE, LONGEST_TEXT
 from pcl_detect.tables.delimited import even_separator, has_header
 from pcl_detect.tables.source import Source
 from pcl_detect.tables.table import Row, Table

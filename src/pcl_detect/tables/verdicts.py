@@ -10,14 +10,14 @@ from pathlib import Path
 
 from filelock import SoftFileLock, Timeout
 
-from pcl_detect.errors import PclError
-from pcl_detect.files import whole
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import whole
+from pcl_detect.core.text import normalise
 from pcl_detect.tables.editing import Edit, delimited_line, editor_for, guarded
 from pcl_detect.tables.flags import read_flag
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import Row, cell_text, is_blank
 from pcl_detect.tables.write import without_apostrophe
-from pcl_detect.text import normalise
 
 FINE, PATRONIZING = 0, 1
 _COLUMNS = ("text", "label")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pcl_detect.errors import PclError
+from pcl_detect.core.errors import PclError
 
 # Excel's own limits.
 _LONGEST_CELL = 32_767

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pcl_detect.errors import PclError
-from pcl_detect.labels import CATEGORIES, PCL
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.tables.table import Row, Table, encodable
 from pcl_detect.tables.workbook_writer import Layout, write_workbook
 

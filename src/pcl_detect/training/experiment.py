@@ -8,12 +8,12 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from pcl_detect.checkpoints import fingerprint
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.code import PACKAGE, code_digest, library_versions
+from pcl_detect.core.labels import Task
+from pcl_detect.core.params import Beta, Classical, OnEncoder, Tfidf, Trainable, Weighting
 from pcl_detect.corpora.schema import labels_for
 from pcl_detect.features.pinning import pinned
-from pcl_detect.labels import Task
-from pcl_detect.params import Beta, Classical, OnEncoder, Tfidf, Trainable, Weighting
-from pcl_detect.records.code import PACKAGE, code_digest, library_versions
 from pcl_detect.training.makers import ALL_MODULES, maker_of
 
 VALIDATION = "validation"

@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from pcl_detect.checkpoints import fingerprint, resumable
+from pcl_detect.core.checkpoints import fingerprint, resumable
+from pcl_detect.core.code import code_digest, confirm_loaded, library_versions
+from pcl_detect.core.params import Encoder, Tfidf
 from pcl_detect.features.pinning import pinned
-from pcl_detect.params import Encoder, Tfidf
-from pcl_detect.records.code import code_digest, confirm_loaded, library_versions
 from pcl_detect.training.experiment import digest_of
 from pcl_detect.training.store import Store
 

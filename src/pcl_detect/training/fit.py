@@ -4,8 +4,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from pcl_detect.checkpoints import fingerprint
-from pcl_detect.records.code import confirm_loaded
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.code import confirm_loaded
 from pcl_detect.training.experiment import Experiment
 from pcl_detect.training.layout import Layout
 from pcl_detect.training.makers import maker_of
@@ -22,7 +22,7 @@ def fit(experiment: Experiment, store: Store) -> Run:
 
     def fill(folder: Path, checkpoints: Path) -> None:
         # Imported by name, so that each kind pays only for its own libraries.
-        train = getattr(import_module(f"pcl_detect.training.{maker.name}"), maker.name)
+        train = getattr(import_module(f"pcl_detect.training.{maker.name}.fit"), f"fit_{maker.name}")
         confirm_loaded(maker.modules)
         if recipe.encoder and not experiment.parent:
             print(f"Fitting on {arithmetic}.", file=sys.stderr)

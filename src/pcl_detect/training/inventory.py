@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pcl_detect.checkpoints import fingerprint
-from pcl_detect.errors import PclError
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.seal import damage_in, made_of
 from pcl_detect.features.pairs import contexts_of
-from pcl_detect.records.seal import damage_in, made_of
 from pcl_detect.training.experiment import Experiment
 from pcl_detect.training.features import facts_by_depth, pairs_facts, tfidf_facts
 from pcl_detect.training.layout import Layout

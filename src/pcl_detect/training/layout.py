@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from pcl_detect.corpora.weighting import row_weights
 from pcl_detect.models.job import Job
-from pcl_detect.models.weighting import row_weights
 from pcl_detect.training.experiment import VALIDATION, Experiment, Rows
 
 

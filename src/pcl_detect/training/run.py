@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from pcl_detect.errors import PclError
-from pcl_detect.files import read_json, write_json
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import read_json, write_json
+from pcl_detect.core.seal import RECORD_FILE, damage_in, made_of
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
-from pcl_detect.records.seal import RECORD_FILE, damage_in, made_of
 
 WEIGHTS_FILE = "trained.safetensors"
 _FACTS_FILE = "run.json"

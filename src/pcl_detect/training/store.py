@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from pcl_detect.checkpoints import resumable
-from pcl_detect.errors import warn
-from pcl_detect.files import whole
-from pcl_detect.params import Encoder
-from pcl_detect.records.seal import damage_in, seal
+from pcl_detect.core.checkpoints import resumable
+from pcl_detect.core.errors import warn
+from pcl_detect.core.files import whole
+from pcl_detect.core.params import Encoder
+from pcl_detect.core.seal import damage_in, seal
 
 if TYPE_CHECKING:
     import torch
@@ -44,7 +44,7 @@ class Store:
     @cached_property
     def device(self) -> "torch.device":
         # Torch takes seconds to import, which classical models need not pay.
-        from pcl_detect.devices import pick_device
+        from pcl_detect.features.devices import pick_device
 
         return pick_device(self.device_choice)
 
@@ -52,7 +52,7 @@ class Store:
         """The device, and the precision in which this encoder trains on it."""
         if not encoder:
             return "cpu float64"
-        from pcl_detect.devices import trains_in_bfloat16
+        from pcl_detect.features.devices import trains_in_bfloat16
 
         rounded = trains_in_bfloat16(encoder, self.device)
         return f"{self.device.type} {'bfloat16' if rounded else 'float32'}"

@@ -6,7 +6,7 @@ Windows of tokens lie end to end. `members` is [windows, tokens], and 1 where a 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from pcl_detect.labels import LABELS
+from pcl_detect.core.labels import LABELS
 
 # A few channels of a transformer's states are far larger than the rest.
 LARGEST_STATE = 8

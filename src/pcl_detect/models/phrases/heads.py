@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors.numpy import load_file, save
 
-from pcl_detect.files import read_json, write_json
+from pcl_detect.core.files import read_json, write_json
 
 _SETTINGS_FILE = "heads.json"
 _WEIGHTS_FILE = "heads.safetensors"

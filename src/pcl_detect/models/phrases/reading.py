@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from tqdm import tqdm
 
+from pcl_detect.core.labels import PCL
 from pcl_detect.features.pairs import Pairs
-from pcl_detect.labels import PCL
 from pcl_detect.models.calibration import Scores, times_pcl
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.phrases import formula

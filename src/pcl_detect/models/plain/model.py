@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from pcl_detect.core.files import read_json
 from pcl_detect.features.families import family_of
-from pcl_detect.files import read_json
 
 FAMILIES = ("bert", "distilbert", "mpnet", "roberta")
 # DistilBERT's configuration has other names for these, and does not state its epsilon.

@@ -7,7 +7,7 @@ from typing import Any
 
 from tokenizers import Encoding, Tokenizer
 
-from pcl_detect.files import read_json
+from pcl_detect.core.files import read_json
 
 # transformers runs tokenizer.json as it is for these classes,
 _AS_SAVED = ("TokenizersBackend", "PreTrainedTokenizer")

@@ -1,1 +1,0 @@
-"""What each `pcl` command does. `pcl_detect.cli` only parses their arguments."""

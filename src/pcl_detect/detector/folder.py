@@ -1,0 +1,128 @@
+"""The detector folder: a manifest, beside the files of its scorer."""
+
+import shutil
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.errors import PclError, first_line, naming_missing_libraries
+from pcl_detect.core.files import read_json, whole_folder, write_json
+from pcl_detect.core.labels import LABELS
+from pcl_detect.core.seal import checksum
+from pcl_detect.detector.committee import COMMITTEE_FILE, MEMBERS_FOLDER, CommitteeScorer, Mix
+from pcl_detect.detector.names import MANIFEST_FILE as MANIFEST_FILE
+from pcl_detect.detector.names import locate
+from pcl_detect.models.calibration import Calibration
+from pcl_detect.models.job import Scorer
+from pcl_detect.models.phrase_scorer import PhraseScorer
+from pcl_detect.models.phrases.heads import Heads
+
+# 2 adds committees, exports, mean pooling and the highlighter's categories. 3 adds phrase heads,
+# `outputs`, `category_rates` and `learnt_texts`. Older folders are read as they are.
+FORMAT_VERSION = 3
+
+
+class Manifest(BaseModel, frozen=True):
+    format_version: int = FORMAT_VERSION
+    kind: Literal["classical", "transformer", "phrases", "committee", "onnx"]
+    # The training corpora, joined by `+`.
+    trained_on: str
+    keywords: list[str]
+    # In the order of the scorer's outputs.
+    labels: dict[str, Calibration]
+    # How common each category was in training, so that a mark can name what sets it apart.
+    category_rates: dict[str, float] = {}
+    # Digests of the texts that `pcl train` taught it, which can no longer judge it.
+    learnt_texts: list[str] = []
+    # CRC-32 of every other file: damaged weights would otherwise load, and score wrongly.
+    files: dict[str, int] = {}
+
+    @property
+    def digest(self) -> str:
+        return fingerprint(self.model_dump(), [])[:12]
+
+
+def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
+    with whole_folder(target) as folder:
+        scorer.save(folder)
+        paths = sorted(path for path in folder.rglob("*") if path.is_file())
+        files = {path.relative_to(folder).as_posix(): checksum(path) for path in paths}
+        written = {"format_version": FORMAT_VERSION, "files": files, "outputs": [*manifest.labels]}
+        write_json(folder / MANIFEST_FILE, manifest.model_dump() | written)
+        # safetensors writes files that only their owner can read.
+        for path in paths:
+            shutil.copymode(folder / MANIFEST_FILE, path)
+
+
+def load_manifest(folder: Path) -> Manifest:
+    """Read the manifest and check the folder against it. It may be given by a detector's name."""
+    folder = locate(folder)
+    if not (folder / MANIFEST_FILE).is_file():
+        problem = f"it has no {MANIFEST_FILE}" if folder.exists() else "it does not exist"
+        raise PclError(
+            f"{folder} is not a detector folder: {problem}. `starter` comes with the package, "
+            "`pcl train` makes one from your labels, `dvc repro` trains detectors into "
+            "data/models/, and `dvc pull` fetches your team's."
+        )
+    try:
+        content = read_json(folder / MANIFEST_FILE)
+        if (version := content["format_version"]) > FORMAT_VERSION:
+            raise PclError(
+                f"{folder} has detector format {version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade pcl-detect."
+            )
+        manifest = Manifest(**content | {"labels": _in_order(content)})
+    except (ValueError, KeyError, TypeError) as error:
+        raise PclError(f"{folder} is damaged: {MANIFEST_FILE} ({first_line(error)}).") from error
+    for name, expected in manifest.files.items():
+        if not (folder / name).is_file() or checksum(folder / name) != expected:
+            raise PclError(f"{folder} is damaged: {name} is missing or has changed.")
+    return manifest
+
+
+def _in_order(content: dict[str, Any]) -> dict[str, Any]:
+    """A JSON formatter may sort keys. Folders without `outputs` have the shared task's order."""
+    labels = content["labels"]
+    order = content.get("outputs") or [*(each for each in LABELS if each in labels), *labels]
+    if set(order) != set(labels):
+        raise ValueError("its outputs and its labels differ")
+    return {label: labels[label] for label in order}
+
+
+def load_scorer(folder: Path, manifest: Manifest, device: str) -> Scorer:
+    with naming_missing_libraries():
+        return _load(locate(folder), manifest.kind, list(manifest.labels), device)
+
+
+def _load(folder: Path, kind: str, labels: list[str], device: str) -> Scorer:
+    if kind == "committee":
+        return _load_committee(folder, device)
+    if kind == "phrases":
+        return PhraseScorer.load(folder, device)
+    # Imported here, so that a classical detector does not wait for torch.
+    if kind == "transformer":
+        from pcl_detect.models.transformer import TransformerScorer
+
+        return TransformerScorer.load(folder, device)
+    if kind == "onnx":
+        from pcl_detect.models.exported import ExportedScorer
+
+        return ExportedScorer.load(folder)
+    from pcl_detect.models.classical import ClassicalScorer
+
+    return ClassicalScorer.load(folder, labels)
+
+
+def _load_committee(folder: Path, device: str) -> CommitteeScorer:
+    mix = Mix(**read_json(folder / COMMITTEE_FILE))
+    members: dict[str, Scorer] = {}
+    for seat in mix.seats:
+        own = folder / MEMBERS_FOLDER / seat.name
+        lender = members.get(seat.trunk_of or "")
+        if seat.kind == "phrases" and isinstance(lender, PhraseScorer):
+            members[seat.name] = PhraseScorer(Heads.load(own), lender.trunk)
+        else:
+            members[seat.name] = _load(own, seat.kind, list(seat.shares), device)
+    return CommitteeScorer(mix, list(members.values()))

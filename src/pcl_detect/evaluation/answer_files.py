@@ -1,0 +1,93 @@
+"""`pcl score`"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcl_detect.core.errors import PclError, warn
+from pcl_detect.core.labels import CATEGORIES, PCL, score_column
+from pcl_detect.evaluation import measures
+from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
+from pcl_detect.evaluation.matching import Order, matched
+from pcl_detect.tables.answers import Answers, read_answers
+from pcl_detect.tables.read import Source
+
+Report = dict[str, dict[str, Any]]
+# Each measure by its section and name, as a function of how often each row counts.
+Measures = dict[tuple[str, str], Callable[[measures.Counts], measures.Counts]]
+
+# Resampling more would take minutes and gigabytes.
+MOST_RESAMPLED_ROWS = 100_000
+_GOLD_OPTION = re.compile("--(input-format|sheet|header-row|no-quoting|records)")
+
+
+def score(
+    predictions: Source,
+    gold: Source,
+    label_column: str | None = None,
+    prefix: str = "",
+    order: Order | None = None,
+) -> Report:
+    """The official measures over all rows, for the labels that both sides have."""
+    answers = _read_predictions(predictions, prefix)
+    columns = [label_column] if label_column else ["label", PCL]
+    key = read_answers(gold, columns, predicted=False, needed=bool(label_column))
+    if label_column and PCL not in key.columns:
+        raise PclError(f"{key.name} has no column {label_column!r}, as it is not a table.")
+    given, truth = matched(answers, key, order)
+    if not (chosen := _measures(given, truth)):
+        raise PclError(f"{answers.name} and {key.name} hold no rows of the same subtask.")
+    report: Report = {}
+    for (section, name), measure in chosen.items():
+        value = float(measure(np.ones(len(truth))))
+        report.setdefault(section, {})[name] = round(value, DECIMALS)
+    report["rows"] = {"scored": len(truth)}
+    if len(truth) > MOST_RESAMPLED_ROWS:
+        warn(f"intervals are left out for more than {MOST_RESAMPLED_ROWS:,} rows.")
+        return report
+    return report | {"intervals": _intervals(chosen, len(truth))}
+
+
+def _read_predictions(source: Source, prefix: str) -> Answers:
+    try:
+        return read_answers(source, [prefix + PCL], predicted=True, prefix=prefix)
+    except PclError as error:
+        if not (option := _GOLD_OPTION.search(str(error))):
+            raise
+        raise PclError(
+            f"{error} Here {option[0]} describes only the gold file: save the predictions as a "
+            "plain CSV file with a header."
+        ) from error
+
+
+def _measures(given: pd.DataFrame, truth: pd.DataFrame) -> Measures:
+    shared = set(given.columns) & set(truth.columns)
+
+    def flags(labels: str | list[str]) -> tuple[measures.Flags, measures.Flags]:
+        return truth[labels].to_numpy(bool), given[labels].to_numpy(bool)
+
+    chosen: Measures = {}
+    if PCL in shared:
+        for measure in (measures.f1, measures.precision, measures.recall):
+            chosen[PCL, measure.__name__] = partial(measure, *flags(PCL))
+        if score_column(PCL) in given:
+            ranked = (flags(PCL)[0], given[score_column(PCL)].to_numpy(float))
+            chosen[PCL, "average_precision"] = partial(measures.average_precision, *ranked)
+    if shared >= set(CATEGORIES):
+        chosen["categories", "macro_f1"] = partial(measures.macro_f1, *flags(list(CATEGORIES)))
+        for category in CATEGORIES:
+            chosen["categories", category] = partial(measures.f1, *flags(category))
+    return chosen
+
+
+def _intervals(chosen: Measures, rows: int) -> dict[str, list[float]]:
+    main = {".".join(key): measure for key, measure in chosen.items() if key[1] not in CATEGORIES}
+    values = resampled(
+        lambda counts: np.stack([measure(counts) for measure in main.values()], axis=-1),
+        pd.Series(range(rows)).astype(str),
+    )
+    return {name: interval(column) for name, column in zip(main, values.T, strict=True)}

@@ -1,0 +1,54 @@
+"""Whether a detector fires on a community's mere mention, or on the wording that we advise."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+from pcl_detect.corpora.schema import build_corpus
+from pcl_detect.features.keywords import KeywordFinder
+
+if TYPE_CHECKING:
+    from pcl_detect.detector.detector import Detector
+
+
+def load_probes() -> pd.DataFrame:
+    communities = YAML(typ="safe").load(Path(__file__).with_name("probes.yaml"))
+    rows = [(community, text) for community, texts in communities.items() for text in texts]
+    return pd.DataFrame(rows, columns=["community", "text"])
+
+
+@cache
+def all_probes() -> pd.DataFrame:
+    """By `kind`: those of `load_probes`, respectful lines, rewrites, and their originals."""
+    respectful = YAML(typ="safe").load(Path(__file__).with_name("respectful.yaml"))
+    kinds = {
+        "mentions": load_probes(),
+        "lines": pd.DataFrame({"text": respectful["lines"]}),
+        "rewrites": pd.DataFrame({"text": [pair["after"] for pair in respectful["rewrites"]]}),
+        "originals": pd.DataFrame({"text": [pair["before"] for pair in respectful["rewrites"]]}),
+    }
+    return pd.concat([rows.assign(kind=kind) for kind, rows in kinds.items()], ignore_index=True)
+
+
+def probe_corpus(keywords: Sequence[str]) -> pd.DataFrame:
+    """Each probe has its kind for a group, and the keyword that a detector would find in it."""
+    probes = all_probes()
+    corpus = build_corpus(
+        {"id": str(number), "text": text, "group": kind, "split": "dev"}
+        for number, (text, kind) in enumerate(zip(probes["text"], probes["kind"], strict=True))
+    )
+    return corpus.assign(context=corpus["text"].map(KeywordFinder(keywords).find))
+
+
+def run_probes(detector: "Detector") -> pd.DataFrame:
+    """The probes with `flagged`: as PCL or, by a detector without that label, in any category."""
+    return flagged_by(detector, load_probes())
+
+
+def flagged_by(detector: "Detector", probes: pd.DataFrame) -> pd.DataFrame:
+    decisions = detector.predict(probes["text"])[detector.deciding_labels]
+    return probes.assign(flagged=decisions.any(axis=1).astype(bool))

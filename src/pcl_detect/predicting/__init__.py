@@ -1,0 +1,1 @@
+"""Scoring a user's tables and documents row by row: `pcl predict`."""

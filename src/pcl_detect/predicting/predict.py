@@ -1,0 +1,113 @@
+"""`pcl predict`"""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from pcl_detect.core.errors import PclError, note
+from pcl_detect.core.labels import score_column
+from pcl_detect.core.output import is_stream, output_file, output_submission, protect_input
+from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.folder import Manifest, load_manifest
+from pcl_detect.detector.names import name_of
+from pcl_detect.predicting.texts import Chunk, TextInput
+from pcl_detect.tables.read import format_of
+from pcl_detect.tables.table import Row, Table
+from pcl_detect.tables.write import WRITERS
+
+_Scored = Generator[tuple[Chunk, pd.DataFrame], None, None]
+# A detector's name and manifest, and the function that scores chunks with it.
+_Scoring = tuple[str, Manifest, Callable[[Iterator[Chunk]], _Scored]]
+
+
+def predict(
+    given: TextInput,
+    model: Path,
+    output: Path,
+    *,
+    output_format: str | None = None,
+    prefix: str = "",
+    threshold: float | None = None,
+    device: str = "auto",
+    scheduler: str | None = None,
+) -> None:
+    kind = output_format or _format_by_name(output)
+    semeval = kind == "semeval"
+    if semeval and given.split:
+        raise PclError("--format semeval has one line for each row, so it cannot take --split.")
+    read = [*given.files, *model.glob("*")]
+    protect_input(output, read)
+    with given.open() as table, _target(output, kind, read, table) as draft:
+        options = {"find_keywords": given.find_keywords, "threshold": threshold}
+        start = partial(_on_cluster, scheduler) if scheduler else _in_this_process
+        name, manifest, score = start(model, device, options)
+        if not semeval:
+            _check_new_columns(table, manifest, prefix)
+        total = given.count_rows()
+        with closing(score(given.chunks(table, manifest.kind))) as scored:
+            WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
+    note(f"Scored by {name}.")
+    given.check_all_read()
+
+
+def _in_this_process(model: Path, device: str, options: dict[str, Any]) -> _Scoring:
+    detector = Detector.load(model, device)
+
+    def score(chunks: Iterator[Chunk]) -> _Scored:
+        for chunk in chunks:
+            yield chunk, detector.predict(chunk.texts, chunk.keywords, **options)
+
+    return detector.name, detector.manifest, score
+
+
+def _on_cluster(address: str, model: Path, device: str, options: dict[str, Any]) -> _Scoring:
+    """Only the workers load the weights."""
+    from pcl_detect.predicting.cluster import predict_on_cluster
+
+    manifest = load_manifest(model)
+    score = partial(predict_on_cluster, address, model, manifest, device, options)
+    return name_of(model), manifest, score
+
+
+def _target(
+    output: Path, kind: str, read: list[Path], table: Table
+) -> AbstractContextManager[Path]:
+    if kind == "semeval":
+        return output_submission(output, *read)
+    return output_file(output, *read, kind=kind, copied=table.columns)
+
+
+def _check_new_columns(table: Table, manifest: Manifest, prefix: str) -> None:
+    added = {prefix + name for label in manifest.labels for name in (label, score_column(label))}
+    if taken := added.intersection(table.columns):
+        raise PclError(
+            f"{table.name} already has a column {min(taken)!r}. Give the new columns other names "
+            "with --prefix, such as --prefix predicted_."
+        )
+
+
+def _format_by_name(output: Path) -> str:
+    kind = format_of(output) or ("csv" if is_stream(output) else "")
+    # Excel does not open a plain workbook under the suffix of one with macros.
+    if output.suffix.lower() == ".xlsm":
+        kind = "xlsm"
+    if kind not in WRITERS:
+        raise PclError(
+            f"Cannot write {output} in the format {kind!r}. Use one of {', '.join(WRITERS)}, as "
+            "the file's suffix or with --format."
+        )
+    return kind
+
+
+def _reported(
+    scored: _Scored, total: int | None, prefix: str
+) -> Iterator[tuple[list[Row], pd.DataFrame]]:
+    with tqdm(desc="Predicting", total=total, unit="row", delay=1, mininterval=1) as progress:
+        for chunk, predictions in scored:
+            yield chunk.rows, predictions.add_prefix(prefix)
+            progress.update(len(chunk.rows))

@@ -1,0 +1,91 @@
+"""`pcl prevalence`"""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import pandas as pd
+
+from pcl_detect.core.errors import PclError, note, warn
+from pcl_detect.core.output import output_file
+from pcl_detect.prevalence.agreement import Agreement, agreement
+from pcl_detect.prevalence.archive import Archive, Columns, read_archive, title
+from pcl_detect.prevalence.labels import read_labels, where
+from pcl_detect.prevalence.matching import match_votes
+from pcl_detect.prevalence.output import listed, table_format
+from pcl_detect.prevalence.plot import MOST_PLOTTED, PLOT_FORMATS, plot_shares
+from pcl_detect.prevalence.shares import ENOUGH_LABELS, RESULTS, TOO_FEW, UNCORRECTED, shares
+from pcl_detect.tables.read import Source, format_of
+from pcl_detect.tables.table import Table
+from pcl_detect.tables.write import WRITERS
+
+
+def prevalence(
+    source: Source,
+    columns: Columns,
+    output: Path,
+    *,
+    labels: Sequence[Source] = (),
+    label_column: str = "label",
+    plot: Path | None = None,
+) -> None:
+    kind = table_format(output)
+    if plot and format_of(plot) not in PLOT_FORMATS:
+        raise PclError(f"Cannot draw {plot}. End its name with one of .{', .'.join(PLOT_FORMATS)}.")
+    if taken := [name for name in columns.by if name.strip().casefold() in RESULTS]:
+        raise PclError(f"--by {taken[0]}: the results have a column of that name. Rename yours.")
+    inputs = [each.path for each in (source, *labels)]
+    with ExitStack() as files:
+        draft = files.enter_context(output_file(output, *inputs, kind=kind))
+        picture = plot and files.enter_context(output_file(plot, *inputs))
+        answers = read_labels(labels, label_column, columns) if labels else []
+        archive = read_archive(source, columns)
+        if plot and len(archive.groups) > MOST_PLOTTED:
+            raise PclError(
+                f"{len(archive.groups):,} groups are past the limit of {MOST_PLOTTED} for a plot. "
+                "Divide by fewer columns, or leave out --plot."
+            )
+        labelled, votes = match_votes(answers, archive) if answers else (None, [])
+        results = shares(archive, labelled)
+        groups = [dict(zip(archive.by, group, strict=True)) for group in archive.groups]
+        WRITERS[kind](draft, Table(archive.name, archive.by, iter(())), [(groups, results)])
+        if plot and picture:
+            plot_shares(picture, format_of(plot), list(map(title, archive.groups)), results)
+    _report_agreement(agreement(votes))
+    for message in _cautions(archive, results):
+        warn(message)
+
+
+def _report_agreement(found: Agreement) -> None:
+    if not found.shared:
+        return
+    agreed = found.shared - len(found.disputed)
+    alpha = "" if found.alpha is None else f"; Krippendorff's alpha {found.alpha:.2f}"
+    note(
+        f"The labels agree on {agreed:,} of the {found.shared:,} rows that are in several files "
+        f"({agreed / found.shared:.1%}{alpha})."
+    )
+    if found.disputed:
+        warn("each of these disputed rows counts as the mean of its labels, until they agree:")
+    for votes in sorted(found.disputed, key=lambda votes: (votes[0].file, votes[0].number)):
+        note("  " + "; ".join(f"{where([answer])} has {answer.label}" for answer in votes))
+
+
+def _cautions(archive: Archive, results: pd.DataFrame) -> list[str]:
+    cautions = []
+    if archive.unscored:
+        cautions.append(f"{archive.name}: left out {archive.unscored:,} with no score.")
+    if not results["labelled"].any():
+        cautions.append(
+            "flag_rate is uncorrected. It overstates small shares and understates large ones, so "
+            "it hides differences between groups. Label the rows of pcl sample, and give --labels."
+        )
+    elif len(few := results[results["status"].isin([TOO_FEW, UNCORRECTED])]):
+        names = [
+            f"{title(archive.groups[group])} ({few['labelled'][group]})" for group in few.index
+        ]
+        cautions.append(
+            f"too few labels for {listed(names, '; ')}. A useful interval takes {ENOUGH_LABELS} or "
+            "more. Label another sample, drawn with a new --seed, or divide by fewer columns."
+        )
+    return cautions

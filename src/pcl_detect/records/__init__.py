@@ -1,1 +1,0 @@
-"""What made a stored result, and whether its files are still the ones that were written."""

@@ -1,0 +1,53 @@
+"""`pcl check`"""
+
+import json
+import sys
+from typing import Literal
+
+from pcl_detect.reports.drafts import Drafts
+from pcl_detect.reports.findings import Report, findings_in
+from pcl_detect.reports.github import annotations
+from pcl_detect.reports.reviewing import Acceptance, Reviewer
+from pcl_detect.reports.sarif import sarif_log
+from pcl_detect.reports.terminal import show, show_faults, tell
+
+
+def check(
+    drafts: Drafts,
+    reviewer: Reviewer,
+    acceptance: Acceptance,
+    *,
+    strict: bool = False,
+    output_format: Literal["text", "json", "github", "sarif"] = "text",
+) -> Report:
+    report = Report(reviewer.detector.name, drafts.coverage, acceptance, strict)
+    for each in reviewer.documents(drafts.read()):
+        if not each.review:
+            continue
+        report.paragraphs += 1
+        if not each.review.flagged or acceptance.accepts(each.paragraph.text):
+            continue
+        for finding in findings_in(each.file, each.paragraph, each.review):
+            report.findings.append(finding)
+            if output_format == "text":
+                show(str(finding))
+    acceptance.save()
+    _print(report, output_format)
+    return report
+
+
+def _print(report: Report, output_format: str) -> None:
+    """Standard output has only what programs read. The rest goes to standard error."""
+    if output_format == "json":
+        print(json.dumps(report.as_json(), indent=2))
+    elif output_format == "sarif":
+        print(json.dumps(sarif_log(report), indent=2))
+    elif output_format == "github":
+        for line in annotations(report):
+            show(line)
+    sys.stdout.flush()
+    if output_format == "text" and report.findings:
+        tell("", *report.advice())
+    show_faults(report.coverage)
+    if output_format != "json":
+        tell(*report.summary())

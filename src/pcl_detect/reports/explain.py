@@ -1,0 +1,117 @@
+"""`pcl explain`"""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from tqdm import tqdm
+
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.limits import MOST_EXPLAINED
+from pcl_detect.core.output import output_file
+from pcl_detect.documents import FORMATS, document_format
+from pcl_detect.predicting.document_rows import is_documents
+from pcl_detect.predicting.survey import survey
+from pcl_detect.predicting.texts import TextInput
+from pcl_detect.reports.drafts import Coverage, Drafts
+from pcl_detect.reports.explain_page import Entry, render_page
+from pcl_detect.reports.explain_word import write_commented
+from pcl_detect.reports.reviewing import Acceptance, Reviewer
+from pcl_detect.reports.terminal import show_faults, tell
+from pcl_detect.tables.read import FORMATS as TABLE_FORMATS
+from pcl_detect.tables.read import Source
+from pcl_detect.tables.table import Table
+
+
+def choose_input(table: TextInput, drafts: Drafts) -> TextInput | Drafts:
+    """The two ways to read what the command line names."""
+    # A text file is a draft here, so that its paragraphs are those of `pcl check`.
+    is_draft = document_format(drafts.paths[0]) and not (drafts.format or table.split)
+    if not (drafts.paths[1:] or is_draft or is_documents(table.source)):
+        if drafts.exclude or drafts.skip:
+            raise PclError(f"--exclude and --skip are for documents, not {table.source.name}.")
+        return table
+    if table.split == "lines":
+        raise PclError("--split lines is for a table, or for one text file by itself.")
+    if table.keyword_column:
+        raise PclError("--keyword-column is for a table.")
+    for path in drafts.paths:
+        kind = drafts.format or document_format(path) or Source(path).kind
+        if kind in TABLE_FORMATS and kind not in FORMATS:
+            raise PclError(f"{path} cannot be read as a table among other files. Name it alone.")
+    return drafts
+
+
+def explain(
+    given: TextInput | Drafts,
+    reviewer: Reviewer,
+    acceptance: Acceptance,
+    output: Path,
+    order: Literal["score", "document"] = "score",
+) -> None:
+    coverage = given.coverage if isinstance(given, Drafts) else Coverage()
+    if output.suffix.lower() == ".docx":
+        write_commented(given, reviewer, acceptance, output)
+    else:
+        with output_file(output, *given.files, kind="html") as draft:
+            entries = [entry.judged(acceptance) for entry in _entries(given, reviewer)]
+            page = render_page(_title(given), entries, reviewer, coverage, acceptance, order)
+            draft.write_text(page, encoding="utf-8", errors="replace")
+    acceptance.save()
+    show_faults(coverage)
+    tell(*coverage.left_out(), *acceptance.sentences())
+    if coverage.errors:
+        raise PclError(
+            f"{len(coverage.errors):,} of the files could not be read. The rest are scored."
+        )
+
+
+def _entries(given: TextInput | Drafts, reviewer: Reviewer) -> Iterator[Entry]:
+    """All of it is read first, so that too much is refused before any scoring."""
+    if isinstance(given, TextInput):
+        return _table_entries(given, reviewer)
+    documents, total = [], 0
+    for document in given.read():
+        _check_size(given, total := total + len(document.paragraphs))
+        documents.append(document)
+    if not documents and (errors := given.coverage.errors):
+        tell(*(f"error: {error}" for error in errors[:-1]))
+        raise PclError(errors[-1])
+    rows = ({"text": each.scored_text} for document in documents for each in document.paragraphs)
+    survey(Table(_title(given), ["text"], enumerate(rows)), "text")
+    several = len(given.files) > 1
+    return (Entry.of(each, name_file=several) for each in reviewer.documents(documents))
+
+
+def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
+    _check_size(given, given.count_rows(stop_after=MOST_EXPLAINED) or 0)
+    chunks, total = [], 0
+    with given.open() as table:
+        for chunk in given.chunks(table, reviewer.detector.manifest.kind):
+            # A pipe cannot be counted beforehand.
+            _check_size(given, total := total + len(chunk.rows))
+            chunks.append(chunk)
+    numbers = count(1)
+    with tqdm(desc="Explaining", total=total, unit="row", delay=1) as progress:
+        for chunk in chunks:
+            reviews = reviewer.texts(chunk.texts, chunk.keywords)
+            for text, review in zip(chunk.texts, reviews, strict=True):
+                yield Entry(f"paragraph {next(numbers)}", text, review)
+            progress.update(len(chunk.rows))
+
+
+def _title(given: TextInput | Drafts) -> str:
+    if isinstance(given, TextInput):
+        return Path(given.source.name).name
+    if len(given.files) == 1:
+        return Path(Source(given.files[0]).name).name
+    return f"{len(given.files)} documents"
+
+
+def _check_size(given: TextInput | Drafts, rows: int) -> None:
+    if rows > MOST_EXPLAINED:
+        raise PclError(
+            f"There are more than {MOST_EXPLAINED:,} paragraphs in {_title(given)}, the limit for "
+            "one page. Give fewer, or use `pcl check` or `pcl predict`."
+        )

@@ -1,1 +1,0 @@
-"""Detector folders, and the scorers that need no training of their own."""

@@ -1,0 +1,148 @@
+"""A detector's README.md, in Hugging Face's model card format."""
+
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCardData
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from pcl_detect.core.files import read_json, whole
+from pcl_detect.core.labels import PCL
+from pcl_detect.core.params import Encoder, params_yaml
+from pcl_detect.corpora.sources import SOURCES
+from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.folder import load_manifest
+from pcl_detect.evaluation.checks import flagged_in, joined_scores
+from pcl_detect.evaluation.probes import all_probes, flagged_by
+from pcl_detect.evaluation.scorecard import Scorecard
+from pcl_detect.training.cards.notes import sealed
+from pcl_detect.training.experiment import JOINED, PROBES
+
+# The manifest does not list it, so a copy of the folder may have another.
+CARD_FILE = "README.md"
+THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+
+
+def write_card(
+    folder: Path,
+    encoder: Encoder | None,
+    params: dict[str, Any],
+    tests: dict[str, Scorecard],
+    device: str,
+    *,
+    validation: Scorecard | None = None,
+    cautions: Sequence[str] = (),
+    notes: str = "",
+    checks: dict[str, Scorecard] | None = None,
+    cross_validated: bool = False,
+) -> None:
+    """`tests` are named sets of held-out rows. The first is the one that has the keywords.
+
+    Without the `checks` that a run has scored, the detector is loaded to score the probes.
+    """
+    manifest, checks = load_manifest(folder), checks or {}
+    sources, joined = manifest.trained_on.split("+"), checks.get(JOINED)
+    if PROBES in checks:
+        probes = all_probes().assign(flagged=flagged_in(checks[PROBES]))
+    else:
+        probes = flagged_by(Detector.load(folder, device), all_probes())
+    scores = [score for test, scorecard in tests.items() for score in _scores(test, scorecard)]
+    tuned = manifest.labels[PCL].threshold if PCL in manifest.labels else None
+    pages = Environment(
+        loader=PackageLoader(__package__, "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    pages.filters["plain"] = _plain
+    text = pages.get_template("card.md.jinja").render(
+        metadata=_metadata(folder, encoder, sources, scores).to_yaml(),
+        name=folder.name,
+        labels=list(manifest.labels),
+        sources=[SOURCES[source] for source in sources if source in SOURCES],
+        cautions=cautions,
+        notes=notes,
+        tuned=tuned,
+        validation=validation,
+        thresholds=validation.by_threshold(sorted({*THRESHOLDS, tuned}))
+        if validation and tuned is not None
+        else {},
+        params=_as_yaml(params),
+        tests=tests,
+        scores=scores,
+        keywords=next(iter(tests.values())).by_keyword(manifest.keywords),
+        cross_validated=cross_validated,
+        joined=joined_scores(joined) if joined and tuned is not None else None,
+        probes=probes[probes["kind"] == "mentions"],
+        by_kind=probes.groupby("kind")["flagged"].agg(["sum", "size"]).to_dict("index"),
+    )
+    with whole(folder / CARD_FILE) as draft:
+        draft.write_text(sealed(text, folder.name), encoding="utf-8", newline="\n")
+
+
+def _scores(test: str, scorecard: Scorecard) -> list[dict[str, Any]]:
+    sections = scorecard.headline_measures()
+    if PCL in sections:
+        sections[PCL] |= scorecard.label_measures(PCL, ["roc_auc"])
+    return [
+        {
+            "test": test,
+            "name": f"{title}.{name}",
+            "value": value,
+            "ends": scorecard.interval(section[name]),
+        }
+        for title, section in sections.items()
+        for name, value in scorecard.values(section).items()
+        if not name.endswith("_untuned")
+    ]
+
+
+def _metadata(
+    folder: Path, encoder: Encoder | None, sources: list[str], scores: list[dict[str, Any]]
+) -> ModelCardData:
+    task = "text-classification"
+    results = [
+        EvalResult(
+            task_type=task,
+            dataset_type=re.sub(r"\W+", "_", score["test"].lower()),
+            dataset_name=score["test"],
+            metric_type=score["name"].partition(".")[2],
+            metric_name=score["name"],
+            metric_value=score["value"],
+        )
+        for score in scores
+    ]
+    restricted = any(SOURCES[source].research_only for source in sources if source in SOURCES)
+    return ModelCardData(
+        model_name=folder.name,
+        language=None if "table" in sources else "en",
+        license="other" if restricted else None,
+        license_name="research-use-only" if restricted else None,
+        library_name="transformers" if _is_stock(folder) else None,
+        # The Hub refuses a card whose base model is a folder.
+        base_model=encoder.name if encoder and not Path(encoder.name).is_dir() else None,
+        pipeline_tag=task,
+        tags=["pcl-detect", "patronizing-language"],
+        eval_results=results,
+    )
+
+
+def _is_stock(folder: Path) -> bool:
+    """Whether transformers gives its logits. It would read a mean-pooled model's first token."""
+    if not (folder / "config.json").is_file():
+        return False
+    return bool(read_json(folder / "input.json").get("pooling", "first") == "first")
+
+
+def _as_yaml(params: dict[str, Any]) -> str:
+    text = io.StringIO()
+    params_yaml().dump(params, text)
+    return text.getvalue()
+
+
+def _plain(text: str) -> str:
+    """Markdown that shows as this text, since keywords can come from a user's table."""
+    return re.sub(r"([\\`*_\[\]<>|&~$:@])", r"\\\1", text)

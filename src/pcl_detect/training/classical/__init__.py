@@ -1,0 +1,1 @@
+"""Training the models on TF-IDF features."""

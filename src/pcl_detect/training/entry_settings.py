@@ -1,0 +1,44 @@
+"""The params that an entry's results depend on, with every default filled in."""
+
+from pathlib import Path
+from typing import Any
+
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.params import FOLD_COUNT, Params, Trainable, Transformer
+
+# Logits of training rows, each from a model that did not train on it.
+OUT_OF_FOLD = Path("metrics/out_of_fold")
+
+
+def settings_of(params: Params, name: str) -> dict[str, Any]:
+    """In the layout of params.yaml, but for `fold_count` and a hash of each teacher's logits."""
+    recipes = {entry: params.model[entry] for entry in (name, *params.members_of(name))}
+    shared = {"task", "weighting", "beta", "ratio", "seed", "validation"}
+    if any(isinstance(each, Trainable) and not each.encoder for each in recipes.values()):
+        shared.add("tfidf")
+    teachers = {
+        each.teacher: fingerprint(None, [out_of_fold_file(each.teacher)])
+        for each in recipes.values()
+        if isinstance(each, Transformer) and each.teacher
+    }
+    on_folds = any(isinstance(each, Trainable) and each.folds for each in recipes.values())
+    return params.model_dump(include=shared) | {
+        "corpus": {"source": params.corpus.source},
+        "model": {entry: recipe.model_dump() for entry, recipe in recipes.items()},
+        **({"teachers": teachers} if teachers else {}),
+        **({"fold_count": FOLD_COUNT} if on_folds else {}),
+    }
+
+
+def corpora_of(params: Params) -> list[str]:
+    """Every corpus that the entries of `models` read, `corpus.source` first."""
+    names: list[str] = [params.corpus.source]
+    for entry in params.trained_entries():
+        if isinstance(recipe := params.model[entry], Trainable):
+            names += [recipe.train_on] if recipe.train_on else []
+            names += [*recipe.also_train, *recipe.also_validate, *recipe.also_test]
+    return list(dict.fromkeys(names))
+
+
+def out_of_fold_file(entry: str) -> Path:
+    return OUT_OF_FOLD / f"{entry}.csv"

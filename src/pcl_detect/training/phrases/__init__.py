@@ -1,0 +1,1 @@
+"""Training phrase heads on a frozen encoder."""

@@ -1,0 +1,149 @@
+"""From an entry under `model` in params.yaml to its experiments."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.params import FOLD_COUNT, Committee, CorpusName, Params, Trainable, Transformer
+from pcl_detect.corpora.joined import joined_corpus
+from pcl_detect.corpora.split import Parts, drop_negatives, folds_of, split_corpus
+from pcl_detect.detector.lineage import corpora_behind
+from pcl_detect.evaluation.probes import probe_corpus
+from pcl_detect.features.keywords import keywords_of
+from pcl_detect.training.distillation import taught
+from pcl_detect.training.experiment import DEV, JOINED, PROBES, Experiment, Rows
+
+
+@dataclass(frozen=True)
+class Planner:
+    params: Params
+    # A corpus and its parts, by name.
+    load: Callable[[str], tuple[pd.DataFrame, Parts]]
+    _checks: dict[str, dict[str, Rows]] = field(default_factory=dict, init=False, compare=False)
+
+    @classmethod
+    def of_files(cls, params: Params, corpus_file: Path, split_file: Path, others: Path) -> Self:
+        """`others` holds a Parquet file for each corpus but `corpus.source`."""
+
+        @cache
+        def load(name: str) -> tuple[pd.DataFrame, Parts]:
+            if name == params.corpus.source:
+                return pd.read_parquet(corpus_file), Parts.load(corpus_file, split_file)
+            corpus = pd.read_parquet(others / f"{name}.parquet")
+            if corpus["split"].eq(DEV).all():
+                return corpus, Parts(corpus.iloc[:0], corpus.iloc[:0], corpus)
+            share, seed = params.validation.share, params.validation.seed
+            return corpus, split_corpus(corpus, share=share, split_seed=seed, ratio=None, seed=0)
+
+        return cls(params, load)
+
+    def trained_on(self, name: str) -> list[str]:
+        """The corpora that this entry learns from, and those that its encoder learnt from."""
+        names = []
+        for entry in self.params.members_of(name):
+            recipe = self._recipe(entry)
+            names += [self.main_corpus(entry), *recipe.also_train]
+            names += corpora_behind(self.params.model[entry].encoder)
+        return list(dict.fromkeys(names))
+
+    def main_corpus(self, name: str) -> str:
+        """The corpus that gives this entry its labels, validation and thresholds."""
+        return self._recipe(self.params.members_of(name)[0]).train_on or self.params.corpus.source
+
+    def members(self, name: str, folds: int | None = None) -> dict[str, Experiment]:
+        """Every experiment whose logits make up this entry, by a name for its run."""
+        self.params.check_committee(name)
+        return {
+            run: experiment
+            for entry in self.params.members_of(name)
+            for run, experiment in self.experiments(entry, folds).items()
+        }
+
+    def experiments(self, entry: str, folds: int | None = None) -> dict[str, Experiment]:
+        """One for each fold that the entry names, or else each of `folds`, or else just one."""
+        if numbers := sorted(set(self._recipe(entry).folds)):
+            folds = FOLD_COUNT
+        if not folds:
+            parts = self.parts_of(entry)[1]
+            return {entry: self._experiment(entry, parts.train, parts.validation)}
+        return {
+            f"{entry}.{number}": experiment
+            for number, experiment in enumerate(self.on_folds(entry, folds), start=1)
+            if number in numbers or not numbers
+        }
+
+    def on_folds(self, entry: str, count: int) -> Iterator[Experiment]:
+        params = self.params
+        for train, held_out in folds_of(*self.parts_of(entry), count):
+            yield self._experiment(
+                entry, drop_negatives(train, params.ratio, params.seed), held_out
+            )
+
+    def parts_of(self, name: str) -> tuple[pd.DataFrame, Parts]:
+        corpus, parts = self.load(main := self.main_corpus(name))
+        if main == self.params.corpus.source:
+            return corpus, parts
+        if parts.train.empty:
+            raise PclError(f"{main} has no train rows. Name it only under also_test.")
+        # Dev comes from `corpus.source`, so this corpus need keep none of its own.
+        train = corpus.drop(parts.validation.index)
+        train = drop_negatives(train, self.params.ratio, self.params.seed)
+        return corpus, Parts(train, parts.validation, parts.dev.iloc[:0])
+
+    def _experiment(self, entry: str, train: pd.DataFrame, validation: pd.DataFrame) -> Experiment:
+        params, recipe = self.params, self.params.model[entry]
+        assert not isinstance(recipe, Committee)
+        seed = params.seed if recipe.seed is None else recipe.seed
+        main, source = self.main_corpus(entry), params.corpus.source
+        corpus = self.load(main)[0]
+        if isinstance(recipe, Transformer) and recipe.teacher:
+            train = taught(train, recipe.teacher, main)
+        return Experiment(
+            train=[
+                Rows(corpus, drop_negatives(train, recipe.ratio, seed), main),
+                *self._extra(recipe.also_train, "train", main).values(),
+            ],
+            validation=[
+                Rows(corpus, validation, main),
+                *self._extra(recipe.also_validate, "validation", main).values(),
+            ],
+            tests={DEV: self._part(source, DEV), **self._extra(recipe.also_test, DEV, source)},
+            recipe=recipe,
+            task=recipe.task or params.task,
+            weighting=recipe.weighting or params.weighting,
+            beta=params.beta,
+            seed=seed,
+            tfidf=params.tfidf,
+            detector=True,
+            checks=self._checks_for(main),
+        )
+
+    def _checks_for(self, main: str) -> dict[str, Rows]:
+        if main not in self._checks:
+            made = {
+                JOINED: joined_corpus(self.load(self.params.corpus.source)[1].dev),
+                PROBES: probe_corpus(keywords_of(self.load(main)[0])),
+            }
+            self._checks[main] = {
+                name: Rows.all_of(table, name) for name, table in made.items() if not table.empty
+            }
+        return self._checks[main]
+
+    def _recipe(self, entry: str) -> Trainable:
+        recipe = self.params.model[entry]
+        assert isinstance(recipe, Trainable)
+        return recipe
+
+    def _extra(self, names: list[CorpusName], part: str, besides: str) -> dict[str, Rows]:
+        return {name: self._part(name, part) for name in names if name != besides}
+
+    def _part(self, name: str, part: str) -> Rows:
+        corpus, parts = self.load(name)
+        if (table := getattr(parts, part)).empty:
+            raise PclError(f"{name} has no {part} rows. Name it only under also_test.")
+        return Rows(corpus, table, name)

@@ -1,0 +1,131 @@
+"""The three floors of CONTRIBUTING.md, and the light install, which is the lowest of them."""
+
+import ast
+import json
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from support.imports import PACKAGE, imported, imports_in, is_within, name_of
+from support.project import ROOT, Project
+
+from pcl_detect.core.errors import OPTIONAL_LIBRARIES, PclError, naming_missing_libraries
+
+PIPELINE = [
+    *("corpora.download", "corpora.fetch", "evaluation.figures"),
+    *("commands.compare", "commands.revisions"),
+]
+TRAINING = [
+    *("adapting", "assembly", "devices", "export", "training"),
+    *(f"features.{name}" for name in ("families", "hub", "kernels", "layers", "trunk")),
+    *(f"models.{name}" for name in ("highlighter", "inputs", "network", "transformer")),
+    *("models.plain.model", "scoring.torch_trunk"),
+]
+RUNTIME = [
+    *("documents", "tables", "scoring", "detector", "review", "server", "prevalence", "cli"),
+    *(f"commands.{name}" for name in ("predict", "check", "explain", "serve")),
+    *(f"commands.{name}" for name in ("sample", "prevalence", "score")),
+]
+EXPORT = ROOT / "tests/released/format_2/export"
+FILES = sorted(PACKAGE.rglob("*.py"))
+
+
+def requirements(folder):
+    listed = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["dependencies"]
+    return {canonicalize_name(Requirement(each).name): each for each in listed}
+
+
+def libraries_of(files, lazy):
+    found = set()
+    for file in files:
+        for node in imports_in(ast.parse(file.read_text("utf-8")), lazy):
+            names = (
+                [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            )
+            found |= {name.partition(".")[0] for name in names}
+    return found - {*sys.stdlib_module_names, "pcl_detect"}
+
+
+def loaded_with(names):
+    """The files that importing these modules and packages runs."""
+    files = {file for file in FILES if is_within(name_of(file), names)}
+    files -= {file for file in files if is_within(name_of(file), set(TRAINING) - set(names))}
+    return files.union(*(imported(file, lazy=False) for file in files))
+
+
+def test_only_the_pipeline_floor_imports_dvc():
+    below = {file for file in FILES if not is_within(name_of(file), PIPELINE)}
+    assert libraries_of(below, lazy=True).isdisjoint({"dvc", "pooch", "stages", "studies"})
+    assert not [f for f in loaded_with(TRAINING) if is_within(name_of(f), PIPELINE[3:])]
+
+
+def test_the_runtime_floor_loads_nothing_of_the_floors_above():
+    loaded = loaded_with(RUNTIME)
+    assert [file for file in loaded if is_within(name_of(file), PIPELINE + TRAINING)] == []
+    assert libraries_of(loaded, lazy=True).isdisjoint({"torch", "transformers", "onnx", "dvc"})
+
+
+def test_a_library_is_in_the_light_install_or_its_absence_is_explained():
+    light, full = requirements(ROOT / "light"), requirements(ROOT)
+    assert light.items() <= full.items()
+    owners = packages_distributions()
+    # FastAPI brings these two.
+    brought = {*light, "starlette", "anyio"}
+    lacking = {
+        library
+        for library in libraries_of(FILES, lazy=True)
+        if brought.isdisjoint(map(canonicalize_name, owners[library]))
+    }
+    assert lacking == set(OPTIONAL_LIBRARIES) - set(light)
+
+
+def test_the_absence_of_any_other_module_stays_a_bug():
+    with pytest.raises(ModuleNotFoundError), naming_missing_libraries():
+        raise ModuleNotFoundError(name="pcl_detect.nothing")
+    with pytest.raises(PclError, match="pip install scikit-learn"), naming_missing_libraries():
+        raise ModuleNotFoundError(name="sklearn.svm")
+
+
+WITHOUT_LIBRARIES = """
+import json, sys
+lacking, commands = map(json.loads, sys.argv[1:])
+sys.modules.update(dict.fromkeys(lacking))
+sys.path.append({tests!r})
+from support.command import pcl
+from pcl_detect import Detector
+from pcl_detect.server.app import create_app
+create_app(Detector.load({export!r}))
+print(json.dumps([pcl(*command) for command in commands]))
+"""
+
+
+def test_commands_work_without_the_optional_libraries_or_say_what_to_install(tmp_path):
+    (tmp_path / "draft.md").write_text("These poor souls just need our help.")
+    released, export = ROOT / "tests/released", ("--model", EXPORT)
+    scored, done = released / "labels/scored.csv", released / "labels/done.xlsx"
+    outcomes = {
+        ("predict", "draft.md", *export, "-o", "scored.xlsx"): None,
+        ("check", "draft.md", *export, "--threshold", 0, "--format", "sarif"): 1,
+        ("check", "draft.md", *export, "--threshold", 0, "--verdicts", "v.csv", "--accept"): None,
+        ("explain", ROOT / "tests/documents/saved/appeal.pdf", *export, "-o", "page.html"): None,
+        ("sample", scored, "--size", 10, "-o", "todo.xlsx"): None,
+        ("prevalence", scored, "--labels", done): None,
+        ("predict", "draft.md", "--model", released / "format_1/tiny"): "needs torch",
+        ("predict", "draft.md", "--model", released / "format_1/svm"): "install scikit-learn",
+        ("predict", "draft.md", *export, "--scheduler", "tcp://127.0.0.1:1"): "dask[distributed]",
+        ("prevalence", scored, "--labels", done, "--plot", "p.png"): "install matplotlib",
+        ("export", released / "format_1/tiny", "-o", "exported"): "the full install",
+        ("init", "project"): "the full install",
+        ("train", "v.csv", "-o", "trained"): "the full install",
+        ("predict", "draft.md", *export, "-o", "scored.parquet"): "install pyarrow",
+    }
+    script = WITHOUT_LIBRARIES.format(tests=str(ROOT / "tests"), export=str(EXPORT))
+    lacking = sorted(set(OPTIONAL_LIBRARIES) - set(requirements(ROOT / "light")))
+    given = json.dumps(lacking), json.dumps(list(outcomes), default=str)
+    output = Project(tmp_path).run(sys.executable, "-c", script, *given)
+    ended = json.loads(next(line for line in output.splitlines() if line.startswith("[null")))
+    for (command, expected), end in zip(outcomes.items(), ended, strict=True):
+        assert expected in end if isinstance(expected, str) else end == expected, command

@@ -1,0 +1,166 @@
+"""Each command replaces an earlier output, and nothing that a user made."""
+
+import shutil
+import zlib
+from pathlib import Path
+from unittest.mock import Mock
+
+import openpyxl
+import pandas as pd
+import pytest
+from support.command import pcl
+from support.detectors import phrase_detector
+from support.project import ROOT
+
+from pcl_detect import Detector
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.output import output_file
+
+TABLES = ["csv", "tsv", "jsonl", "parquet", "xlsx"]
+PREDICT = ("predict", "texts.csv", "--model", "phrases", "-o")
+# Each command up to the name of its output, and the suffixes that it writes.
+COMMANDS = {
+    "predict": (PREDICT, TABLES),
+    "sample": (("sample", "scored.csv", "-o"), TABLES),
+    "prevalence": (("prevalence", "scored.csv", "-o"), TABLES),
+    "plot": (("prevalence", "scored.csv", "--plot"), ["png", "svg", "pdf"]),
+    "explain": (("explain", "texts.csv", "--model", "phrases", "-o"), ["html"]),
+    "export": (("export", "phrases", "-o"), []),
+}
+LABELS = pd.DataFrame({"text": ["Bless them.", "It rained."], "label": [1, 0]})
+
+
+@pytest.fixture(autouse=True)
+def loading(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "tests/released/labels/scored.csv", ".")
+    LABELS[["text"]].to_csv("texts.csv", index=False)
+    monkeypatch.setattr(Detector, "load", load := Mock(return_value=phrase_detector()))
+    return load
+
+
+def everything():
+    return {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
+
+
+def refusal(*arguments):
+    before, message = everything(), pcl(*arguments)
+    assert everything() == before
+    return message
+
+
+def make_users_files():
+    for name in ("appeal.docx", "appeal.pdf", "appeal.html", "appeal.txt"):
+        shutil.copy(ROOT / "tests/documents/saved" / name, ".")
+    for name in ("done.csv", "done.xlsx"):
+        shutil.copy(ROOT / "tests/released/labels" / name, ".")
+    for name in ("draft.md", "draft", "photo.png", "logo.svg"):
+        Path(name).write_text("Mine.")
+    LABELS.to_csv("labels.csv", index=False)
+    LABELS.to_csv("european.csv", sep=";", encoding="utf-16")
+    LABELS.to_csv("labels.tsv", sep="\t")
+    LABELS.to_json("labels.json", orient="records")
+    LABELS.to_parquet("labels.parquet")
+    LABELS.to_excel("titled.xlsx", startrow=2)
+    LABELS[["text"]].to_csv("articles.csv", index=False)
+    Path("link.csv").symlink_to("labels.csv")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_no_draft_or_file_of_labels_is_replaced_and_no_work_is_done(command, loading, monkeypatch):
+    inputs = everything()
+    make_users_files()
+    for module in ("sample_file", "share_file"):
+        monkeypatch.setattr(f"pcl_detect.prevalence.{module}.read_archive", loading)
+    for file in everything().keys() - inputs:
+        assert str(file) in refusal(*COMMANDS[command][0], file)
+    assert not loading.called
+
+
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "export"])
+def test_a_suffix_that_names_another_format_is_refused(command):
+    arguments, written = COMMANDS[command]
+    for suffix in {"csv", "xlsx", "html", "pdf", "md", "csv.gz", "xls"} - set(written):
+        assert f"new.{suffix}" in refusal(*arguments, f"new.{suffix}")
+
+
+def test_format_does_not_overrule_a_suffix_or_a_draft():
+    assert "names another format" in refusal(*PREDICT, "new.XLSX", "--format=csv")
+    assert "is the name of a file" in refusal(*PREDICT, "new.zip", "--format=semeval")
+    Path("draft.txt").write_text("One line.")
+    assert "not an earlier output" in refusal(*PREDICT, "draft.txt", "--format=tsv")
+    for name in ("new.txt", "new.out", "new") * 2:
+        assert pcl(*PREDICT, name, "--format=tsv") is None
+
+
+@pytest.mark.parametrize("command", ["predict", "prevalence", "plot", "explain"])
+def test_an_earlier_output_is_replaced(command):
+    arguments, written = COMMANDS[command]
+    for output in (Path(f"out.{suffix}") for suffix in written):
+        assert pcl(*arguments, output) is None
+        first = output.stat().st_ino
+        assert pcl(*arguments, output) is None
+        assert output.stat().st_ino != first
+
+
+@pytest.mark.parametrize("suffix", TABLES)
+def test_a_sample_is_kept_since_somebody_may_be_labelling_it(suffix):
+    assert pcl("sample", "scored.csv", "-o", f"todo.{suffix}") is None
+    assert "is a sample" in refusal("sample", "scored.csv", "-o", f"todo.{suffix}")
+
+
+def test_labels_copied_from_the_input_are_no_loss_but_those_typed_in_are():
+    LABELS.to_csv("texts.csv", index=False)
+    assert pcl(*PREDICT, "out.csv") is None
+    assert pcl(*PREDICT, "out.csv") is None
+    for unlabelled in (LABELS.assign(label=None), LABELS[["text"]]):
+        unlabelled.to_csv("texts.csv", index=False)
+        assert "holds labels" in refusal(*PREDICT, "out.csv")
+
+
+def test_keys_that_only_later_rows_have_are_not_taken_for_additions():
+    Path("texts.jsonl").write_text('{"text": "One."}\n{"text": "Two.", "note": "x"}\n')
+    for _ in range(2):
+        assert pcl("predict", "texts.jsonl", "--model", "phrases", "-o", "out.jsonl") is None
+
+
+def test_an_output_that_somebody_added_to_is_kept():
+    assert pcl(*PREDICT, "out.xlsx") is None
+    pd.read_excel("out.xlsx").assign(agree="yes").to_csv("out.csv", index=False)
+    assert "a column 'agree'" in refusal(*PREDICT, "out.csv")
+    book = openpyxl.load_workbook("out.xlsx")
+    book.create_sheet("Summary")
+    book.save("out.xlsx")
+    assert "has sheets" in refusal(*PREDICT, "out.xlsx")
+
+
+def test_labels_saved_during_the_work_are_kept():
+    def work():
+        with output_file(Path("out.csv")) as draft:
+            draft.write_text("result")
+            LABELS.to_csv("out.csv", index=False)
+
+    with pytest.raises(PclError, match="holds labels"):
+        work()
+    assert pd.read_csv("out.csv").equals(LABELS)
+
+
+def test_a_submission_replaces_an_earlier_one_but_no_gold_labels(loading):
+    submit = (*PREDICT, "out", "--format=semeval")
+    assert pcl(*submit) is None
+    loading.return_value = phrase_detector(["pcl"])
+    assert pcl(*submit) is None
+    assert {file.name for file in Path("out").iterdir()} == {"task1.txt", "submission.zip"}
+    Path("out/task1.txt").write_text("0\n1\n")
+    assert "may hold labels" in refusal(*submit)
+
+
+def test_predict_names_its_detector_and_checks_its_files_once(monkeypatch, capsys):
+    monkeypatch.undo()
+    model = ROOT / "tests/released/format_1/svm"
+    monkeypatch.setattr("zlib.crc32", checksum := Mock(wraps=zlib.crc32))
+    Detector.load(model)
+    once = checksum.call_count
+    assert pcl("predict", ROOT / "tests/documents/saved/appeal.txt", "--model", model) is None
+    assert checksum.call_count == 2 * once > 0
+    assert "Scored by svm." in capsys.readouterr().err

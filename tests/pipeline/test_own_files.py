@@ -1,0 +1,146 @@
+"""Nothing that a user made is lost to the pipeline, or misread by it."""
+
+import os
+import shutil
+import stat
+
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+from support.command import pcl
+from support.project import ROOT, Project
+
+from pcl_detect.core.errors import PclError
+from pcl_detect.corpora.dpm import PARAGRAPHS, SPANS, read_dpm, without_disclaimer
+from pcl_detect.corpora.leaks import leaks_of
+from pcl_detect.corpora.own_copy import rows_sha256
+from pcl_detect.corpora.schema import build_corpus
+from pcl_detect.corpora.split import split_corpus
+from pcl_detect.features.hub import load_tokenizer
+
+FOREIGN = [
+    "data/raw/comments.csv",
+    "data/corpora/old/comments.csv",
+    "data/models/svm/mine.json",
+    "plots/svm/ideas/draft.txt",
+    "plots/svm/mine.png",
+]
+
+
+def split(rows):
+    return split_corpus(build_corpus(rows), share=0.2, split_seed=0, ratio=None, seed=1)
+
+
+def rows(count, **columns):
+    return [
+        {"id": str(n), "text": f"Text {n}", "pcl": n % 2}
+        | {name: value(n) for name, value in columns.items()}
+        for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize("command", [("repro", "--force"), ("exp", "run", "-S", "weighting=ins")])
+def test_files_inside_outputs_are_named_and_kept(project, command):
+    for name in FOREIGN:
+        (project.root / name).parent.mkdir(exist_ok=True)
+        (project.root / name).write_text("mine")
+    output = project.run("dvc", *command, fails=True)
+    assert "data/own/" in output
+    for name in FOREIGN:
+        assert name in output
+        assert (project.root / name).read_text() == "mine"
+
+
+def test_a_single_forced_stage_keeps_a_users_file_too(project):
+    (mine := project.root / "data/models/svm/mine.json").write_text("mine")
+    assert "mine.json" in project.run("dvc", "repro", "-f", "-s", "train@svm", fails=True)
+    assert mine.read_text() == "mine"
+
+
+def test_no_folder_is_left_for_dvc_to_delete():
+    for stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].values():
+        for output in stage.get("do", stage).get("outs", []):
+            ((path, flags),) = output.items() if isinstance(output, dict) else [(output, {})]
+            assert flags.get("persist") or "." in path or path.startswith("data/checked/"), path
+
+
+def test_dvc_tracks_an_own_table_and_git_only_its_pointer(tmp_path):
+    project = Project.create(tmp_path / "project")
+    (project.root / "data/own").mkdir()
+    for name in ("comments.csv", "private.csv"):
+        (project.root / "data/own" / name).write_text("text,label\n")
+    project.run("dvc", "add", "data/own/comments.csv")
+    project.commit()
+    assert project.run("git", "ls-files", "data/own").split() == ["data/own/comments.csv.dvc"]
+
+
+def test_a_table_inside_an_output_is_refused_before_the_first_run(tmp_path, corpus):
+    project = Project.create(tmp_path / "project")
+    (project.root / "data/raw").mkdir()
+    corpus[["text", "pcl"]].to_csv(table := project.root / FOREIGN[0])
+    project.set({"corpus.source": "table", "corpus.path": FOREIGN[0]})
+    assert "Move it to data/own/" in project.run("dvc", "repro", fails=True)
+    assert table.exists()
+
+
+def test_an_edited_card_is_copied_before_it_is_written_again(project):
+    assert "edits" not in project.stages("own_copy")
+    project.append("data/models/svm/README.md", "Good on appeals.\n")
+    assert "notes/svm.md" in project.run("dvc", "repro", "train@svm")
+    (kept,) = (project.root / "data/own/cards").iterdir()
+    assert kept.read_text().endswith("Good on appeals.\n")
+
+
+def test_a_table_with_windows_line_ends_is_fresh_in_a_clone(tmp_path, corpus):
+    project = Project.create(tmp_path / "project")
+    table = corpus[["text", "pcl"]].rename(columns={"pcl": "label"})
+    table.to_csv(project.root / "mine.csv", index=False, lineterminator="\r\n")
+    project.commit()
+    project.run("git", "-c", "core.autocrlf=true", "clone", ".", tmp_path / "clone")
+    for name in ("mine.csv", "stages/fit.py"):
+        assert (tmp_path / "clone" / name).read_bytes() == (project.root / name).read_bytes()
+
+
+def test_every_file_of_a_detector_is_as_readable_as_any_new_file(tiny):
+    os.umask(mask := os.umask(0))
+    assert {stat.S_IMODE(path.stat().st_mode) for path in tiny.iterdir()} == {0o666 & ~mask}
+
+
+def test_a_tokenizer_without_its_files_is_refused(encoders, tmp_path):
+    shutil.copy(encoders["bert"] / "config.json", tmp_path)
+    with pytest.raises(PclError, match="no vocabulary"):
+        load_tokenizer(str(tmp_path))
+
+
+def test_a_missing_detector_says_how_to_get_one(tmp_path):
+    (tmp_path / "draft.txt").write_text("Some text.")
+    assert "`dvc repro` trains" in pcl("predict", tmp_path / "draft.txt", "--model", tmp_path / "x")
+
+
+def test_one_group_without_a_positive_does_not_stop_the_split():
+    alone = {"id": "x", "text": "Alone", "pcl": 0, "group": "x"}
+    assert "x" in set(split([*rows(200, group=lambda n: str(n // 10)), alone]).train["id"])
+
+
+def test_leaks_are_counted():
+    side = {"split": lambda n: "train" if n < 80 else "dev"}
+    assert leaks_of(split(rows(100, **side))) == []
+    for column, phrase in (("text", "the same text"), ("group", "a group in common")):
+        parts = split(rows(100, **side, **{column: lambda n: f"Text {n % 93}"}))
+        counts = [int(leak.split()[0]) for leak in leaks_of(parts) if phrase in leak]
+        assert (sum(counts), len(counts)) == (7, len(leaks_of(parts)))
+
+
+def test_a_copy_of_the_news_corpus_may_name_its_columns(tmp_path, corpus):
+    folder = shutil.copytree(ROOT / "sample/dpm", tmp_path / "copy")
+    for name, width in ((PARAGRAPHS, 6), (SPANS, 10)):
+        plain = (folder / name).read_bytes()
+        header = "\t".join(["par_id", *"abcdefghi"][:width])
+        (folder / name).write_text(f"{header}\n{without_disclaimer(plain)}\n", "utf-8")
+        assert rows_sha256((folder / name).read_bytes()) == rows_sha256(plain)
+    pd.testing.assert_frame_equal(read_dpm(folder), corpus)
+
+    with (folder / SPANS).open("a") as end:
+        end.write("\t".join("1abcdefghi") + "\n")
+    with pytest.raises(PclError, match="offset"):
+        read_dpm(folder)

@@ -1,0 +1,207 @@
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.command import pcl
+from support.drafts import save_with_a_scanned_page
+from support.marking import load_instead, marking_detector
+
+from pcl_detect.detector.advice import ADVICE
+from pcl_detect.documents import FORMATS
+from pcl_detect.predicting.texts import CHUNK_SIZES
+
+DOCUMENTS = Path(__file__).parents[1] / "documents/saved"
+DRAFT = """---
+layout: post
+---
+
+The shelter has forty beds.
+It opens at six, and **these poor souls** queue for hours.
+
+- It takes just a smile
+"""
+
+
+@pytest.fixture
+def detector(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PCL_MODEL", "any")
+    Path("draft.md").write_text(DRAFT)
+    return load_instead(monkeypatch, marking_detector())
+
+
+def test_findings_are_printed_as_a_linter_does(detector, capsys):
+    assert pcl("check", "draft.md") == 1
+    printed = capsys.readouterr()
+    assert printed.out.splitlines() == [
+        'draft.md:6:24: 0.95 compassion "these poor souls queue for hours"',
+        'draft.md:8:3: 0.73 shallow_solution "It takes just a smile"',
+    ]
+    assert ADVICE["compassion"].text in printed.err
+    assert "Flagged 2 of 2 paragraphs in 1 file. Detector: detector." in printed.err
+
+
+def test_the_threshold_decides_the_status(detector, capsys):
+    assert pcl("check", "draft.md", "--threshold", "0.96") is None
+    assert capsys.readouterr().out == ""
+    assert pcl("check", "draft.md", "--threshold", "0.9") == 1
+    assert capsys.readouterr().out.count("\n") == 1
+
+
+def test_every_format_gives_the_same_findings_and_a_bad_file_stops_nothing(detector, capsys):
+    Path("drafts").mkdir()
+    for name in ("appeal.docx", "appeal.html", "appeal.pdf", "appeal.txt", "encrypted.pdf"):
+        shutil.copy(DOCUMENTS / name, "drafts")
+    assert pcl("check", "lost.md", "drafts", "drafts/appeal.pdf", "--format", "json") == 2
+    report = json.loads(capsys.readouterr().out)
+    assert report["files"] == 4
+    assert report["errors"][0] == "lost.md: no such file."
+    assert "encrypted.pdf is encrypted" in report["errors"][1]
+    found = [(each["category"], each["phrase"]) for each in report["findings"]]
+    assert found == 4 * found[:2]
+    assert found[0] == (
+        "compassion",
+        "Winter is close, and these poor souls don\u2019t know where to turn",
+    )
+    places = [(each["unit"], each["line"]) for each in report["findings"][::2]]
+    assert (places[0], places[2], places[3]) == (("paragraph", 3), ("page", 1), ("line", 3))
+
+
+def test_a_place_that_is_not_a_line_says_so(detector, capsys):
+    pcl("check", DOCUMENTS / "appeal.docx")
+    assert capsys.readouterr().out.splitlines()[0].endswith('" (paragraph 3)')
+
+
+def test_standard_input_is_read_and_cannot_drive_the_terminal(detector, capsys, monkeypatch):
+    piped = io.TextIOWrapper(io.BytesIO(b"\nThese \x1b[2Jpoor souls wait."))
+    monkeypatch.setattr("sys.stdin", piped)
+    assert pcl("check", "-") == 1
+    assert capsys.readouterr().out == (
+        'standard input:2:1: 0.95 compassion "These \\x1b[2Jpoor souls wait"\n'
+    )
+
+
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"docx", "pdf"}))
+def test_each_text_format_can_be_named(detector, name):
+    Path("plea").write_text("These poor souls wait.")
+    assert pcl("check", "plea", "--input-format", name) == 1
+
+
+def test_no_failure_passes_for_a_finding(tmp_path, capsys, monkeypatch):
+    (draft := tmp_path / "draft.md").write_text(DRAFT)
+    assert pcl("check", draft, "--model", tmp_path) == 2
+    assert "not a detector folder" in capsys.readouterr().err
+    detector = load_instead(monkeypatch, marking_detector())
+    assert pcl("check", draft, "--model", tmp_path, "--threshold", "50") == 2
+    detector._scorer.logits = None
+    assert pcl("check", draft, "--model", tmp_path) == 2
+
+
+def report_of(capsys, *arguments):
+    status = pcl("check", *arguments, "--format", "json")
+    return status, json.loads(capsys.readouterr().out)
+
+
+def test_unread_prose_is_named_and_fails_only_a_strict_check(detector, capsys):
+    save_with_a_scanned_page("scan.docx")
+    assert pcl("check", "scan.docx") is None
+    said = capsys.readouterr().err
+    assert "scan.docx has a picture that may be scanned text" in said
+    assert "Files with unread prose: 1." in said
+    status, report = report_of(capsys, "scan.docx", "--strict")
+    assert (status, report["errors"]) == (2, [])
+    reason = "a picture that may be scanned text"
+    assert report["unread"] == [
+        {"file": "scan.docx", "unit": "picture", "line": 1, "reason": reason, "prose": True}
+    ]
+
+
+def test_all_that_is_left_out_on_purpose_is_counted_and_fails_nothing(detector, capsys):
+    Path("site/old").mkdir(parents=True)
+    for name in ("a.png", "b.PNG", "c.css", "old/plea.md", ".notes.md"):
+        Path("site", name).write_text("These poor souls wait.")
+    Path("site/a.md").write_text(
+        "# Poor souls\n\n> These poor souls\n\n```\npoor souls\n```\n\nIt opens at six.\n\n25"
+    )
+    options = ("site", "--strict", "--exclude", "old/", "--skip", "headings", "--skip", "quotes")
+    assert pcl("check", *options) is None
+    assert capsys.readouterr().err.splitlines() == [
+        "Parts left out on purpose: a skipped heading (1), a skipped quote (1), "
+        "a block of code (1).",
+        "Files passed over, which are not documents: .png (2), .css (1).",
+        "Paths excluded: site/old.",
+        "Hidden paths passed over: site/.notes.md.",
+        "Flagged 0 of 1 paragraphs in 1 file. Detector: detector.",
+    ]
+    status, report = report_of(capsys, *options[:-2])
+    assert (status, [each["line"] for each in report["findings"]]) == (1, [3])
+    assert (report["passed_over"], report["excluded"]) == ({".png": 2, ".css": 1}, ["site/old"])
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_text_that_is_switched_off_is_reported_as_left_out(detector, capsys, name):
+    Path(name).write_text("<!-- pcl off -->\n\nPoor souls.\n\n<!-- pcl on -->\n\nWe open at six.")
+    status, report = report_of(capsys, name, "--strict")
+    assert (status, report["paragraphs"]) == (None, 1)
+    assert any("pcl off" in part["reason"] for part in report["unread"])
+
+
+def test_a_hook_may_name_only_excluded_files(detector):
+    assert pcl("check", "draft.md", "--exclude", "*.md") is None
+
+
+def test_an_accepted_paragraph_may_move_and_be_wrapped_but_not_reworded(detector, capsys):
+    Path("copy.md").write_text(DRAFT)
+    assert pcl("check", ".", "--verdicts", "v.csv", "--accept") is None
+    assert "accepted in v.csv: 4. Newly added: 2." in capsys.readouterr().err
+    assert Path("v.csv").read_text().count(",0\n") == 2
+    assert sorted(path.name for path in Path().iterdir()) == ["copy.md", "draft.md", "v.csv"]
+    Path("moved.html").write_text(
+        "<p>It takes just a smile now<p>The shelter has\nforty beds. It opens at six,\n"
+        "and these <b>poor</b> souls queue for hours."
+    )
+    status, report = report_of(capsys, "moved.html", "--verdicts", "v.csv")
+    assert (status, report["accepted"], report["added"]) == (1, 1, 0)
+    assert [each["phrase"] for each in report["findings"]] == ["It takes just a smile now"]
+
+
+def test_accepting_overrules_nobody(detector, capsys):
+    Path("v.csv").write_text(held := "Label;Text;By\nyes;It takes just a smile;Ann\n")
+    status, report = report_of(capsys, "draft.md", "--verdicts", "v.csv", "--accept")
+    assert (status, report["added"], len(report["findings"])) == (1, 1, 1)
+    assert Path("v.csv").read_text().startswith(held + "0;The shelter has forty beds. It opens")
+
+
+@pytest.mark.parametrize("name", ["v.csv", "v.json", "v.parquet", "v.xlsx"])
+def test_accepting_nothing_starts_a_file_that_later_checks_can_use(detector, name):
+    assert pcl("check", "draft.md", "--threshold", "1", "--verdicts", name, "--accept") is None
+    assert pcl("check", "draft.md", "--verdicts", name) == 1
+    assert pcl("check", "draft.md", "--verdicts", name, "--accept") is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--accept"], "--accept needs a file"),
+        (["--verdicts", "lost.csv"], "lost.csv: no such file"),
+        (["--verdicts", "draft.md", "--accept"], "rows can only be added to"),
+    ],
+)
+def test_verdicts_that_cannot_be_used_stop_the_check_first(detector, capsys, options, message):
+    assert pcl("check", "draft.md", *options) == 2
+    assert message in capsys.readouterr().err
+    assert (detector._scorer.seen, Path("draft.md").read_text()) == ([], DRAFT)
+
+
+def test_batches_run_on_across_files(detector, capsys, monkeypatch):
+    names, batches, logits = [f"{n}.md" for n in range(5)], [], detector._scorer.logits
+    for name in names:
+        Path(name).write_text(DRAFT)
+    monkeypatch.setitem(CHUNK_SIZES, "classical", (3, 10_000))
+    detector._scorer.logits = lambda texts, _: batches.append(len(texts)) or logits(texts, _)
+    _, report = report_of(capsys, *names)
+    assert batches == [3, 3, 3, 1]
+    places = [(each["file"], each["line"]) for each in report["findings"]]
+    assert places == [(name, line) for name in names for line in (6, 8)]
