@@ -14,8 +14,9 @@ from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.progress import Checkpoint
+from pcl_detect.training.steps import drawn
 from pcl_detect.training.transformer import loop as training
-from pcl_detect.training.transformer.hard_negatives import chances_of, drawn, fit_recipe
+from pcl_detect.training.transformer.hard_negatives import chances_of, fit_recipe
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from pcl_detect.features.tfidf import Vocabulary
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.classical.estimators import as_arrays, estimator
+from pcl_detect.training.steps import targets_of
 from pcl_detect.training.transformer import loop as training
 
 PARAMS = load_params(ROOT / "params.yaml")
@@ -44,7 +45,7 @@ def test_full_fine_tuning_takes_the_same_steps_as_the_stock_model(encoders, corp
     job = replace(job, train=rows, weights=np.ones((len(rows), len(LABELS))))
     network = Network.pretrained(recipe, LABELS, 0)
     network.model.dropout.p = 0
-    stock, targets = copy.deepcopy(network.model), training.targets_of(job, soft=False)
+    stock, targets = copy.deepcopy(network.model), targets_of(job, soft=False)
     losses = training.fit(
         network, inputs_for(recipe, corpus), job, recipe.model_copy(update={"soft_targets": False})
     )
@@ -79,12 +80,12 @@ def test_weighting_raises_the_scores_of_rare_labels(encoders, corpus, job, famil
 
 
 def test_soft_targets_come_from_the_grades_where_there_are_any(job):
-    hard, soft = (training.targets_of(job, soft).numpy() for soft in (False, True))
+    hard, soft = (targets_of(job, soft).numpy() for soft in (False, True))
     assert (hard == job.train[list(LABELS)].to_numpy()).all()
     assert soft[:, 0] == pytest.approx(job.train["grade"].to_numpy() / 4)
     assert (soft[:, 1:] == hard[:, 1:]).all()
     ungraded = replace(job, train=job.train.assign(grade=None))
-    assert (training.targets_of(ungraded, True).numpy() == hard).all()
+    assert (targets_of(ungraded, True).numpy() == hard).all()
 
 
 def test_a_nan_loss_stops_training(encoders, corpus, job):

@@ -12,8 +12,7 @@ from pcl_detect.core.files import read_json, whole_folder, write_json
 from pcl_detect.core.labels import LABELS
 from pcl_detect.core.seal import checksum
 from pcl_detect.detector.committee import COMMITTEE_FILE, MEMBERS_FOLDER, CommitteeScorer, Mix
-from pcl_detect.detector.names import MANIFEST_FILE as MANIFEST_FILE
-from pcl_detect.detector.names import locate
+from pcl_detect.detector.names import MANIFEST_FILE, locate
 from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.job import Scorer
 from pcl_detect.models.phrase_scorer import PhraseScorer

@@ -10,9 +10,6 @@ from pcl_detect.core.labels import CATEGORIES, score_column
 from pcl_detect.detector.advice import ADVICE, Advice
 from pcl_detect.detector.clauses import distinctive, rank_clauses
 from pcl_detect.detector.detector import Detector
-from pcl_detect.detector.marking import CLOSE_TO_BEST as CLOSE_TO_BEST
-from pcl_detect.detector.marking import LARGEST_SHARE as LARGEST_SHARE
-from pcl_detect.detector.marking import MOST_MARKS as MOST_MARKS
 from pcl_detect.detector.marking import phrases_to_mark
 
 

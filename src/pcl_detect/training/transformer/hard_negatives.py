@@ -10,8 +10,7 @@ from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.steps import drawn as drawn
-from pcl_detect.training.steps import is_plain
+from pcl_detect.training.steps import drawn, is_plain
 from pcl_detect.training.transformer.loop import fit
 
 # This part of the draws ignores difficulty, which bounds the weights.

@@ -11,13 +11,12 @@ from torch.nn import functional
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import target_column
 from pcl_detect.core.params import GRADE_TARGETS, Transformer
-from pcl_detect.features.devices import trains_in_bfloat16 as trains_in_bfloat16
+from pcl_detect.features.devices import trains_in_bfloat16
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network, is_head
 from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.steps import batches_of, begin_step, take_steps, weights_of
-from pcl_detect.training.steps import targets_of as targets_of
+from pcl_detect.training.steps import batches_of, begin_step, take_steps, targets_of, weights_of
 
 SOFT_TARGETS = np.array(GRADE_TARGETS)
 MAX_GRADIENT_NORM = 1.0
