@@ -39,7 +39,8 @@ def fetch(url: str, sha256: str | None, target: Path, other_ways: str) -> None:
         retry_if_failed=RETRIES,
     )
     try:
-        store.fetch(name, downloader=pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT))
+        downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=TIMEOUT)
+        store.fetch(name, downloader=downloader)
     except (requests.RequestException, ValueError) as error:
         raise PclError(
             f"Cannot download {name} from {url}: {first_line(error)}\n{other_ways}"

@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from pcl_detect.core.errors import PclError, first_line, warn
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.limits import LARGEST_FILE
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.core.text import normalise
 from pcl_detect.corpora.schema import build_corpus
 from pcl_detect.tables.flags import read_flag
@@ -64,7 +64,7 @@ def read_talkdown(folder: Path) -> pd.DataFrame:
     for name, expected in FILES.items():
         if not (folder / name).is_file():
             continue
-        read = list(tqdm(_rows(folder / name), name, expected, unit="row", delay=2))
+        read = list(progress_bar(_rows(folder / name), name, expected, unit="row", delay=2))
         if len({row[PCL] for row in read}) < 2:
             raise PclError(f"{folder / name} must have both condescending posts and others.")
         if abs(len(read) - expected) > _COUNT_TOLERANCE * expected:

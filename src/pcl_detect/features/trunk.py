@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
 from pcl_detect.core.checkpoints import fingerprint, resumable
 from pcl_detect.core.code import code_digest, library_versions
 from pcl_detect.core.files import whole
 from pcl_detect.core.params import Encoder
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.features.devices import has_bfloat16
 from pcl_detect.features.hub import load_encoder
 from pcl_detect.features.layers import embed, layers_of
@@ -95,15 +95,15 @@ def encode_depths(model: Any, tokens: Tokens, folders: dict[int, Path]) -> None:
     ]
     total = len(tokens.ids)
     done = total - sum(int(tokens.lengths[shard.start : shard.stop].sum()) for shard in missing)
-    with tqdm(
-        desc="Encoding", total=total, initial=done, unit="token", smoothing=0.02, mininterval=2
-    ) as progress:
+    with progress_bar(
+        None, "Encoding", total=total, initial=done, unit="token", smoothing=0.02, mininterval=2
+    ) as bar:
         for shard in missing:
             passes = []
             for batch in tokens.batches(shard):
                 found = states_at(model, tokens.take(batch), folders)
                 passes.append({depth: states.cpu().numpy() for depth, states in found.items()})
-                progress.update(int(tokens.lengths[batch].sum()))
+                bar.update(int(tokens.lengths[batch].sum()))
             for depth, folder in folders.items():
                 with whole(shard_path(folder, shard.start)) as draft:
                     draft.write_bytes(np.concatenate([each[depth] for each in passes]).data)

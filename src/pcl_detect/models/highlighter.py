@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
 from pcl_detect.core.labels import CATEGORIES
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.core.text import Span
 from pcl_detect.corpora.spans import gold_masks, span_mask, texts_by_row, with_spans
 from pcl_detect.models.calibration import best_threshold
@@ -138,7 +138,7 @@ def _learn(highlighter: Highlighter, lessons: list[tuple[Tensor, ...]], seed: in
     order = np.concatenate([random.permutation(len(lessons)) for _ in range(EPOCHS)])
     batches = np.split(order, range(BATCH_SIZE, len(order), BATCH_SIZE))
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, len(batches))
-    for batch in tqdm(batches, "Highlighter", unit="step", mininterval=2):
+    for batch in progress_bar(batches, "Highlighter", unit="step", mininterval=2):
         states, gold, sizes = map(torch.cat, zip(*(lessons[i] for i in batch), strict=True))
         logits = highlighter.label_logits(states, [len(lessons[i][0]) for i in batch])
         losses = functional.binary_cross_entropy_with_logits(logits, gold, reduction="none")

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from tqdm import tqdm
 
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.features.pairs import Pairs
 from pcl_detect.features.tokens import Indices, Tokens
 from pcl_detect.features.trunk import read_states
@@ -43,7 +43,9 @@ class Inputs:
         """Batches of these paragraphs' windows, each with what `step` makes of it."""
         network.model.eval()
         windows = self.pairs.windows(rows)
-        with tqdm(desc="Scoring", total=len(windows), unit="row", delay=10, leave=False) as bar:
+        with progress_bar(
+            None, "Scoring", total=len(windows), unit="row", delay=10, leave=False
+        ) as bar:
             for batch in self.pairs.tokens.batches(windows):
                 with torch.no_grad():
                     result = step(*self.batch(network, batch))

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.labels import score_column
 from pcl_detect.core.output import is_stream, output_file, output_submission, protect_input
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import Manifest, load_manifest
 from pcl_detect.detector.names import name_of
@@ -107,7 +107,7 @@ def _format_by_name(output: Path) -> str:
 def _reported(
     scored: _Scored, total: int | None, prefix: str
 ) -> Iterator[tuple[list[Row], pd.DataFrame]]:
-    with tqdm(desc="Predicting", total=total, unit="row", delay=1, mininterval=1) as progress:
+    with progress_bar(None, "Predicting", total=total, unit="row", delay=1, mininterval=1) as bar:
         for chunk, predictions in scored:
             yield chunk.rows, predictions.add_prefix(prefix)
-            progress.update(len(chunk.rows))
+            bar.update(len(chunk.rows))

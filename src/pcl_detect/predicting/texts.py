@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tqdm import tqdm
-
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.predicting.pieces import Split, split_cells
 from pcl_detect.predicting.survey import survey
 from pcl_detect.tables.read import Source, open_table
@@ -62,7 +61,7 @@ class TextInput:
         with self.open() as table:
             self._keyword_in(table)
             count = 0
-            for _ in tqdm(table.rows, "Checking", unit="row", delay=2, leave=False):
+            for _ in progress_bar(table.rows, "Checking", unit="row", delay=2, leave=False):
                 if stop_after is not None and count > stop_after:
                     break
                 count += 1

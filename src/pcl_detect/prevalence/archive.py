@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import LABELS, PCL, score_column
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.prevalence.design import Places
 from pcl_detect.prevalence.spelling import article_digest, cells_digest, text_digest, tidy
 from pcl_detect.tables.flags import read_flag
@@ -94,7 +94,7 @@ def read_archive(source: Source, columns: Columns) -> Archive:
         text = columns.text and table.require(columns.text)
         predicted = predicted_columns(table)
         own = [column for column in table.columns if column not in predicted]
-        rows = tqdm(table.rows, "Reading", unit="row", delay=2, mininterval=1)
+        rows = progress_bar(table.rows, "Reading", unit="row", delay=2, mininterval=1)
         for place, (number, row) in enumerate(rows):
             if not table.text(row, score).strip():
                 unscored += 1

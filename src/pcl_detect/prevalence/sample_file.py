@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-from tqdm import tqdm
 
 from pcl_detect.core.errors import PclError, note, warn
 from pcl_detect.core.output import is_stream, output_file
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.prevalence.archive import (
     Columns,
     open_scored,
@@ -97,7 +97,7 @@ def _shown(table: Table, label_column: str) -> Table:
 def _rows_at(table: Table, places: Collection[int]) -> list[Row]:
     """In the order of `places`, and without the detector's cells."""
     end, hidden = max(places) + 1, predicted_columns(table)
-    rows = tqdm(islice(table.rows, end), "Drawing", end, unit="row", delay=2, mininterval=1)
+    rows = progress_bar(islice(table.rows, end), "Drawing", end, unit="row", delay=2, mininterval=1)
     found = {place: row for place, (_, row) in enumerate(rows) if place in places}
     for row in found.values():
         # In place, since a Parquet row also knows its cells as they were stored.

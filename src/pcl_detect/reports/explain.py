@@ -5,11 +5,10 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from tqdm import tqdm
-
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.limits import MOST_EXPLAINED
 from pcl_detect.core.output import output_file
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.documents import FORMATS, document_format
 from pcl_detect.predicting.document_rows import is_documents
 from pcl_detect.predicting.survey import survey
@@ -93,12 +92,12 @@ def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
             _check_size(given, total := total + len(chunk.rows))
             chunks.append(chunk)
     numbers = count(1)
-    with tqdm(desc="Explaining", total=total, unit="row", delay=1) as progress:
+    with progress_bar(None, "Explaining", total=total, unit="row", delay=1) as bar:
         for chunk in chunks:
             reviews = reviewer.texts(chunk.texts, chunk.keywords)
             for text, review in zip(chunk.texts, reviews, strict=True):
                 yield Entry(f"paragraph {next(numbers)}", text, review)
-            progress.update(len(chunk.rows))
+            bar.update(len(chunk.rows))
 
 
 def _title(given: TextInput | Drafts) -> str:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tqdm import tqdm
-
 from pcl_detect.core.errors import PclError
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.review import Review, review
 from pcl_detect.documents import Document, Paragraph
@@ -60,12 +59,12 @@ class Reviewer:
 
         def reviewed() -> list[Reviewed]:
             reviews = self.texts([paragraph.scored_text for _, paragraph in batch])
-            progress.update(len(batch))
+            bar.update(len(batch))
             return [Reviewed(*each, found) for each, found in zip(batch, reviews, strict=True)]
 
-        with tqdm(desc="Checking", total=0, unit="paragraph", delay=2, leave=False) as progress:
+        with progress_bar(None, "Checking", total=0, unit="paragraph", delay=2, leave=False) as bar:
             for document in documents:
-                progress.total = (progress.total or 0) + len(document.paragraphs)
+                bar.total = (bar.total or 0) + len(document.paragraphs)
                 for paragraph in document.paragraphs:
                     batch.append((document.name, paragraph))
                     characters += len(paragraph.text)

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Literal
 
 import pandas as pd
-from tqdm import tqdm
 
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Beta
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.corpora.split import folds_in
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.teaching.parents import Origin
@@ -42,7 +42,7 @@ class School:
         folds = [held_out for _, held_out in folds_in(self.judged, FOLDS)]
         members: dict[Method, list[Member]] = {method: [] for method in METHODS}
         runs = [(method, *fold) for method in METHODS for fold in enumerate(folds, start=1)]
-        for method, number, held_out in tqdm(runs, "Cross-validating", unit="run", delay=1):
+        for method, number, held_out in progress_bar(runs, "Cross-validating", unit="run", delay=1):
             members[method].append(self._member(f"{method}.{number}", method, held_out))
         inherited = {k: v for k, v in self.origin.manifest.labels.items() if k != PCL}
         return {m: Outcome(self.origin.recipe, each, inherited) for m, each in members.items()}

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from tqdm import tqdm
 
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import GRADE_TARGETS, OnEncoder
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.models.job import Job
 from pcl_detect.training.progress import Checkpoint
 
@@ -34,7 +34,7 @@ def take_steps(learner: Learner, checkpoint: Checkpoint | None, delay: float = 0
     """Train to the end and return each step's loss. Progress shows after `delay` seconds."""
     losses = checkpoint.restore(learner.optimizer) if checkpoint else []
     done, steps = len(losses), len(learner.batches)
-    for step in tqdm(
+    for step in progress_bar(
         range(done, steps),
         "Training",
         steps,

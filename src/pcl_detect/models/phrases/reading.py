@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
-from tqdm import tqdm
 
 from pcl_detect.core.labels import PCL
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.features.pairs import Pairs
 from pcl_detect.models.calibration import Scores, times_pcl
 from pcl_detect.models.marks import Marks
@@ -60,12 +60,12 @@ def read_batches(
 ) -> list[Reading]:
     """A reading for each of `committee`. `batches` hold `total` sequences, in any order."""
     found: list[dict[int, _Sequence]] = [{} for _ in committee]
-    with tqdm(desc="Scoring", total=total, unit="row", delay=10, leave=False) as progress:
+    with progress_bar(None, "Scoring", total=total, unit="row", delay=10, leave=False) as bar:
         for sequences, states in batches:
             lengths = pairs.tokens.lengths[sequences]
             for heads, own in zip(committee, found, strict=True):
                 own.update(zip(sequences, _read(heads, states, lengths), strict=True))
-            progress.update(len(sequences))
+            bar.update(len(sequences))
     return [_gathered(heads, pairs, own) for heads, own in zip(committee, found, strict=True)]
 
 

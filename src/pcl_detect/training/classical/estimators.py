@@ -11,9 +11,9 @@ from sklearn.linear_model import Perceptron
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-from tqdm import tqdm
 
 from pcl_detect.core.params import Classical
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.features.tfidf import Vocabulary, load_matrix
 from pcl_detect.models.classical import ClassicalScorer, Linear
 from pcl_detect.models.job import Job, Trained
@@ -28,7 +28,7 @@ def train_classical(recipe: Classical, job: Job, features: Path) -> Trained:
     matrix = load_matrix(features, "train")
     models: dict[str, Linear | Forest] = {}
     for label, weight in zip(
-        tqdm(job.labels, "Training", unit="label"), job.weights.T, strict=True
+        progress_bar(job.labels, "Training", unit="label"), job.weights.T, strict=True
     ):
         # A mixed-in corpus may lack the label.
         known = job.train[label].notna().to_numpy()
