@@ -140,6 +140,8 @@ class Encoder(Section):
     keyword: bool = True
     max_tokens: int = Field(ge=16)
     bfloat16: bool = False
+    # Each sentence is read alone, and a paragraph takes its highest score.
+    sentences: bool = False
 
 
 class _OnEncoder(Trainable):
@@ -168,6 +170,12 @@ class Transformer(_OnEncoder):
     teacher: ModelName | None = None
     teacher_share: float = Field(default=0.5, ge=0, le=1)
 
+    @model_validator(mode="after")
+    def _reads_whole_paragraphs(self) -> Self:
+        if self.encoder.sentences:
+            raise ValueError("encoder.sentences is only for the kind `phrases`")
+        return self
+
     @property
     def depths(self) -> list[int]:
         """The frozen layers whose states it reads."""
@@ -182,6 +190,8 @@ class Phrases(_OnEncoder):
     window: int = Field(default=90, ge=3)
     dropout: Fraction = 0.3
     span_weight: float = Field(default=1, ge=0)
+    # The share of PCL that the scores are calibrated for. None takes that of the validation rows.
+    pcl_share: float | None = Field(default=None, gt=0, lt=1)
 
     @property
     def depths(self) -> list[int]:
