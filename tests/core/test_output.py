@@ -61,6 +61,6 @@ def test_nothing_is_written_over_or_into_a_folder_that_is_read(capsys):
     pq.write_table(pa.table({"text": ["a"]}), "parts/0.parquet")
     Path("drafts/b.txt").write_text(PATRONIZING)
     Path("phrases/detector.json").touch()
-    assert "a part of the table" in predicted(capsys, "parts", "-o", "parts/1.parquet").error
+    assert "a part of the input" in predicted(capsys, "parts", "-o", "parts/1.parquet").error
     assert "is the input" in predicted(capsys, "drafts", "-o", "drafts/b.txt", "--format=csv").error
     assert "is the input" in predicted(capsys, "a.csv", "-o", "phrases/detector.json").error

@@ -1,4 +1,4 @@
-"""Each command replaces an earlier output, and nothing that a user made."""
+"""Each command replaces the very bytes that it wrote, and nothing else."""
 
 import shutil
 import zlib
@@ -8,6 +8,8 @@ from unittest.mock import Mock
 import openpyxl
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from openpyxl.comments import Comment
 from support.command import pcl
 from support.detectors import phrase_detector
 from support.project import ROOT
@@ -31,8 +33,9 @@ LABELS = pd.DataFrame({"text": ["Bless them.", "It rained."], "label": [1, 0]})
 
 
 @pytest.fixture(autouse=True)
-def loading(tmp_path, monkeypatch):
+def loading(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PCL_CACHE", str(tmp_path_factory.mktemp("cache")))
     shutil.copy(ROOT / "tests/released/labels/scored.csv", ".")
     LABELS[["text"]].to_csv("texts.csv", index=False)
     monkeypatch.setattr(Detector, "load", load := Mock(return_value=phrase_detector()))
@@ -63,6 +66,9 @@ def make_users_files():
     LABELS.to_parquet("labels.parquet")
     LABELS.to_excel("titled.xlsx", startrow=2)
     LABELS[["text"]].to_csv("articles.csv", index=False)
+    LABELS.assign(pcl=1, pcl_score=0.9).to_csv("like_predictions.csv", index=False)
+    Path("note.csv").write_text("Ask Ana about the labels")
+    Figure().savefig("figure.png")
     Path("link.csv").symlink_to("labels.csv")
 
 
@@ -88,12 +94,12 @@ def test_format_does_not_overrule_a_suffix_or_a_draft():
     assert "names another format" in refusal(*PREDICT, "new.XLSX", "--format=csv")
     assert "is the name of a file" in refusal(*PREDICT, "new.zip", "--format=semeval")
     Path("draft.txt").write_text("One line.")
-    assert "not an earlier output" in refusal(*PREDICT, "draft.txt", "--format=tsv")
+    assert "--force" in refusal(*PREDICT, "draft.txt", "--format=tsv")
     for name in ("new.txt", "new.out", "new") * 2:
         assert pcl(*PREDICT, name, "--format=tsv") is None
 
 
-@pytest.mark.parametrize("command", ["predict", "prevalence", "plot", "explain"])
+@pytest.mark.parametrize("command", ["predict", "sample", "prevalence", "plot", "explain"])
 def test_an_earlier_output_is_replaced(command):
     arguments, written = COMMANDS[command]
     for output in (Path(f"out.{suffix}") for suffix in written):
@@ -103,44 +109,78 @@ def test_an_earlier_output_is_replaced(command):
         assert output.stat().st_ino != first
 
 
-@pytest.mark.parametrize("suffix", TABLES)
-def test_a_sample_is_kept_since_somebody_may_be_labelling_it(suffix):
-    assert pcl("sample", "scored.csv", "-o", f"todo.{suffix}") is None
-    assert "is a sample" in refusal("sample", "scored.csv", "-o", f"todo.{suffix}")
+@pytest.mark.parametrize("command", ["predict", "sample", "prevalence", "plot", "explain"])
+def test_an_edited_output_is_kept(command):
+    arguments, written = COMMANDS[command]
+    output = Path(f"out.{written[0]}")
+    assert pcl(*arguments, output) is None
+    output.write_bytes(output.read_bytes()[:-1] + b"!")
+    assert "--force" in refusal(*arguments, output)
 
 
-def test_labels_copied_from_the_input_are_no_loss_but_those_typed_in_are():
-    LABELS.to_csv("texts.csv", index=False)
+@pytest.mark.parametrize("command", ["predict", "sample", "prevalence", "plot"])
+def test_force_replaces_any_file(command):
+    arguments, written = COMMANDS[command]
+    (output := Path(f"out.{written[0]}")).write_text("Mine.")
+    assert pcl(*arguments, output, "--force") is None
+    assert output.read_bytes() != b"Mine."
+    assert pcl(*arguments, output) is None
+
+
+def test_force_does_not_replace_the_input():
+    assert "is the input" in refusal(*PREDICT, "texts.csv", "--force")
+
+
+def test_labels_typed_into_a_partly_labelled_table_are_kept():
+    LABELS.assign(label=["1", ""]).to_csv("texts.csv", index=False)
     assert pcl(*PREDICT, "out.csv") is None
-    assert pcl(*PREDICT, "out.csv") is None
-    for unlabelled in (LABELS.assign(label=None), LABELS[["text"]]):
-        unlabelled.to_csv("texts.csv", index=False)
-        assert "holds labels" in refusal(*PREDICT, "out.csv")
+    out = Path("out.csv")
+    out.write_bytes(out.read_bytes().replace(b"It rained.,,", b"It rained.,0,"))
+    assert "--force" in refusal(*PREDICT, "out.csv")
 
 
-def test_keys_that_only_later_rows_have_are_not_taken_for_additions():
-    Path("texts.jsonl").write_text('{"text": "One."}\n{"text": "Two.", "note": "x"}\n')
-    for _ in range(2):
-        assert pcl("predict", "texts.jsonl", "--model", "phrases", "-o", "out.jsonl") is None
-
-
-def test_an_output_that_somebody_added_to_is_kept():
-    assert pcl(*PREDICT, "out.xlsx") is None
-    pd.read_excel("out.xlsx").assign(agree="yes").to_csv("out.csv", index=False)
-    assert "a column 'agree'" in refusal(*PREDICT, "out.csv")
+def test_an_inserted_column_and_a_comment_are_kept():
+    for name in ("out.csv", "out.xlsx"):
+        assert pcl(*PREDICT, name) is None
+    (table := pd.read_csv("out.csv")).insert(1, "agree", "yes")
+    table.to_csv("out.csv", index=False)
     book = openpyxl.load_workbook("out.xlsx")
-    book.create_sheet("Summary")
+    book.active["A2"].comment = Comment("Is it?", "Ana")
     book.save("out.xlsx")
-    assert "has sheets" in refusal(*PREDICT, "out.xlsx")
+    for name in ("out.csv", "out.xlsx"):
+        assert "--force" in refusal(*PREDICT, name)
 
 
-def test_labels_saved_during_the_work_are_kept():
+@pytest.mark.parametrize("command", ["sample", "prevalence"])
+def test_the_output_of_another_command_is_kept(command):
+    assert pcl(*PREDICT, "out.csv") is None
+    assert f"`pcl {command}` did not write it" in refusal(*COMMANDS[command][0], "out.csv")
+
+
+def test_an_output_is_known_by_any_name_that_leads_to_it():
+    assert pcl(*PREDICT, "out.csv") is None
+    Path("link.csv").symlink_to("out.csv")
+    assert pcl(*PREDICT, "link.csv") is None
+    assert pcl(*PREDICT, Path("out.csv").resolve()) is None
+    assert Path("link.csv").is_symlink()
+
+
+def test_a_cache_that_cannot_be_written_fails_no_command(monkeypatch, capsys):
+    monkeypatch.setenv("PCL_CACHE", "texts.csv/cache")
+    assert pcl(*PREDICT, "out.csv") is None
+    assert "will need --force" in capsys.readouterr().err
+    assert "--force" in refusal(*PREDICT, "out.csv")
+    assert pcl(*PREDICT, "out.csv", "--force") is None
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_labels_saved_during_the_work_are_kept(force):
     def work():
-        with output_file(Path("out.csv")) as draft:
+        with output_file(Path("out.csv"), command="predict", force=force) as draft:
             draft.write_text("result")
             LABELS.to_csv("out.csv", index=False)
 
-    with pytest.raises(PclError, match="holds labels"):
+    with pytest.raises(PclError, match="meanwhile"):
         work()
     assert pd.read_csv("out.csv").equals(LABELS)
 
@@ -152,7 +192,7 @@ def test_a_submission_replaces_an_earlier_one_but_no_gold_labels(loading):
     assert pcl(*submit) is None
     assert {file.name for file in Path("out").iterdir()} == {"task1.txt", "submission.zip"}
     Path("out/task1.txt").write_text("0\n1\n")
-    assert "may hold labels" in refusal(*submit)
+    assert "task1.txt is not replaced" in refusal(*submit)
 
 
 def test_predict_names_its_detector_and_checks_its_files_once(monkeypatch, capsys):

@@ -106,7 +106,7 @@ def test_a_failure_midway_leaves_the_earlier_output(source, svm, monkeypatch):
         return predict(*arguments, **options)
 
     monkeypatch.setattr(Detector, "predict", failing)
-    assert "Free some space" in pcl("predict", source, "--model", svm, "-o", out)
+    assert "Free some space" in pcl("predict", source, "--model", svm, "-o", out, "--force")
     assert out.read_text() == "earlier"
     assert sorted(path.name for path in source.parent.iterdir()) == ["in.csv", "o.csv"]
 

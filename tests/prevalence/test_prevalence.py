@@ -304,7 +304,7 @@ def test_from_articles_to_the_plot(monkeypatch):
         for day in range(20)
     ]
     save(pd.DataFrame(articles), "articles.csv")
-    options = ["--model", "any", "--split", "paragraphs", "-o", "scored.csv"]
+    options = ["--model", "any", "--split", "paragraphs", "-o", "scored.csv", "--force"]
     assert pcl("predict", "articles.csv", *options) is None
     todo = sample(*BY, kind="xlsx")
     assert not [name for name in todo if name.endswith(("pcl", "score", "compassion"))]

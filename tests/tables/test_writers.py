@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import stat
 
 import openpyxl
 import pandas as pd
@@ -11,7 +10,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.files import whole
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.write import WRITERS
 
@@ -60,10 +58,3 @@ def test_a_workbook_keeps_numbers_and_dates_but_no_digit_is_rounded(tmp_path):
     pq.write_table(pa.Table.from_pylist([cells]), source := tmp_path / "a.parquet")
     _, row = openpyxl.load_workbook(rewritten(source, "xlsx")).active.values
     assert row == ("a", 2.5, cells["day"], str(2**62), 1)
-
-
-def test_a_replaced_file_keeps_its_mode(tmp_path):
-    (target := tmp_path / "private.csv").touch(0o600)
-    with whole(target) as draft:
-        draft.write_text("new")
-    assert (target.read_text(), stat.S_IMODE(target.stat().st_mode)) == ("new", 0o600)

@@ -41,6 +41,9 @@ TableOrDocumentFormat = Annotated[
 Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp1252 or utf-16.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet to read.")]
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where a transformer runs.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that this command did not write, or was edited.")
+]
 Prefix = Annotated[str, Option(metavar="TEXT", help="Put before the predicted columns' names.")]
 Threshold = Annotated[
     float | None,

@@ -9,6 +9,7 @@ from pcl_detect.cli.options import (
     Device,
     Encoding,
     FindKeywords,
+    Force,
     HeaderRow,
     Inputs,
     KeywordColumn,
@@ -36,6 +37,7 @@ def predict(
         Literal["csv", "tsv", "jsonl", "parquet", "xlsx", "semeval"] | None,
         Option("--format", case_sensitive=False, help="[default: by the output's suffix]"),
     ] = None,
+    force: Force = False,
     threshold: Threshold = None,
     split: Split = None,
     text_column: TextColumn = "text",
@@ -82,4 +84,5 @@ def predict(
         threshold=threshold,
         device=device,
         scheduler=scheduler,
+        force=force,
     )

@@ -6,6 +6,7 @@ from typer import Option
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
     Encoding,
+    Force,
     HeaderRow,
     InputFormat,
     Missing,
@@ -31,6 +32,7 @@ def prevalence(
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the shares, as PNG, SVG or PDF.")
     ] = None,
+    force: Force = False,
     label_column: LabelColumn = "label",
     labels_encoding: Annotated[
         str, Option(metavar="NAME", help="Of the labels, such as cp1252.")
@@ -73,4 +75,5 @@ def prevalence(
         ],
         label_column=label_column,
         plot=plot,
+        force=force,
     )

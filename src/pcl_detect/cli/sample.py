@@ -6,6 +6,7 @@ from typer import Argument, Option
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
     Encoding,
+    Force,
     HeaderRow,
     InputFormat,
     Missing,
@@ -35,6 +36,7 @@ def sample(
         int, Option(min=1, metavar="N", help="Rows in all, shared evenly among the groups.")
     ] = 400,
     output: Output = Path("-"),
+    force: Force = False,
     seed: Annotated[int, Option(min=0, metavar="N", help="Another one draws other rows.")] = 0,
     label_column: LabelColumn = "label",
     text_column: ScoredColumn = "text",
@@ -69,4 +71,5 @@ def sample(
         size=size,
         seed=seed,
         label_column=label_column,
+        force=force,
     )

@@ -1,41 +1,40 @@
-"""The one rule for where a command's result goes.
+"""The one rule for a command's result: it replaces only the very bytes that the command wrote."""
 
-It is written whole or not at all, under a suffix that fits it, and over nothing but an earlier
-output. `scoring.placing` does the same for a detector's folder.
-"""
-
+import hashlib
 import os
 import re
 import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TextIO
 
-from pcl_detect.core.errors import PclError
-from pcl_detect.core.files import replace_keeping_mode, whole
-from pcl_detect.documents import FORMATS, document_format
-from pcl_detect.reports.earlier_output import (
-    HOLDS_LABELS,
-    TABLE_FORMATS,
-    labelled_columns,
-    reason_to_keep,
+from pcl_detect.core.errors import PclError, warn
+from pcl_detect.core.files import (
+    SCRATCH,
+    ChangedMeanwhileError,
+    cache_folder,
+    copy_access,
+    sync,
+    whole,
 )
-from pcl_detect.tables.read import STANDARD_STREAM, Source, format_of
-from pcl_detect.tables.write import SEMEVAL_FILES, SUBMISSION
 
+STANDARD_STREAM = Path("-")
 # Such a name leads to a file that the shell has opened, perhaps to add to it.
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 # Programs open a file with one of these suffixes as that format. Other suffixes promise nothing.
 _FORMATS = {
-    *TABLE_FORMATS,
-    *FORMATS,
-    *("doc", "docm", "odt", "pages", "rtf", "ppt", "pptx", "xml", "yaml", "yml"),
-    *("xls", "xlsm", "ods", "numbers", "png", "svg", "jpg", "jpeg", "gz", "zip"),
+    *("csv", "tsv", "jsonl", "parquet", "xlsx", "xls", "xlsm", "ods", "numbers"),
+    *("txt", "md", "markdown", "mdx", "rst", "html", "xml", "yaml", "yml", "eml", "srt", "vtt"),
+    *("pdf", "doc", "docx", "docm", "odt", "pages", "rtf", "ppt", "pptx"),
+    *("png", "svg", "jpg", "jpeg", "gz", "zip"),
 }
+_SAME_FORMAT = {"htm": "html", "json": "jsonl", "ndjson": "jsonl", "pq": "parquet", "tab": "tsv"}
+# Git, file managers and file systems put these into folders that their users call empty.
+_NOBODYS = {".git", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
 def is_stream(target: Path) -> bool:
@@ -47,15 +46,25 @@ def is_stream(target: Path) -> bool:
     )
 
 
+def named_format(target: Path) -> str | None:
+    """The well-known format that the suffix promises, if any."""
+    suffix = target.suffix.lower().removeprefix(".")
+    return suffix if suffix in _FORMATS else _SAME_FORMAT.get(suffix)
+
+
 @contextmanager
 def output_file(
-    target: Path, *sources: Path, kind: str | None = None, copied: Collection[str] = ()
+    target: Path,
+    *sources: Path,
+    command: str = "explain",
+    kind: str | None = None,
+    force: bool = False,
 ) -> Iterator[Path]:
     """Yield a path at which to write the result. Enter this before the slow work: it checks first.
 
-    `sources` are the files that the command reads; - is standard input. `kind` is the result's
-    format, such as csv, html or docx, and by default the one that the suffix names. `copied` are
-    the columns that the result takes over from its input.
+    `sources` are what `command` reads; - is standard input. `kind` is the result's format, such as
+    csv or html, where the suffix may name another. `force` replaces any file but an input. If
+    nothing is written, the earlier output is removed, since it would pass for this run's.
     """
     protect_input(target, sources)
     if is_stream(target):
@@ -65,54 +74,62 @@ def output_file(
         return
     if target.is_dir():
         raise PclError(f"{target} is a folder. Name a file to write.")
-    kind = kind or _named_format(target)
     _check_suffix(target, kind)
-    _refuse(target, reason_to_keep(target, kind, copied))
-    before = _version(target)
-    with whole(target.resolve()) as draft:
+    file = target.resolve()
+    with whole(file) as draft:
+        if not (force or _may_replace(file, command)):
+            raise PclError(
+                f"{target} is not replaced: `pcl {command}` did not write it, or it has been "
+                "changed since. Name another file, or give --force."
+            )
         yield draft
-        if _version(target) != before:
-            _refuse(target, reason_to_keep(target, kind, copied))
-        # An input's empty column of labels may have been filled in in the earlier output.
-        if copied and _version(target) and (labelled := labelled_columns(target, kind)):
-            lost = set(labelled).difference(labelled_columns(draft, kind))
-            _refuse(target, HOLDS_LABELS if lost else None)
-
-
-@contextmanager
-def output_submission(target: Path, *sources: Path) -> Iterator[Path]:
-    """As `output_file`, for the shared task's files, which go into the folder `target`."""
-    if not target.exists() and _named_format(target) in _FORMATS:
-        raise PclError(f"This format writes a folder, and {target} is the name of a file.")
-    files = [target / name for name in (*SEMEVAL_FILES, SUBMISSION)]
-
-    def check() -> None:
-        for file in files:
-            protect_input(file, sources)
-            _refuse(file, reason_to_keep(file, "semeval"))
-
-    check()
-    with output_folder(target) as draft:
-        yield draft
-        check()
-        for file in files:
-            # An earlier detector's answers to the other subtask would pass for this one's.
-            if not (draft / file.name).exists():
+        if not draft.exists():
+            if force or _may_replace(file, command):
                 file.unlink(missing_ok=True)
+            return
+        signature = _signature(draft, command)
+    _remember(file, signature)
 
 
-@contextmanager
-def output_folder(target: Path) -> Iterator[Path]:
-    """The finished files join whatever else the folder holds. The caller checks their names."""
-    if is_stream(target) or target.is_file():
-        raise PclError("This format writes several files. Name a folder with -o.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    home = target if target.is_dir() else target.parent
-    with tempfile.TemporaryDirectory(dir=home, prefix=".partial-") as scratch:
-        yield (draft := Path(scratch, "output"))
-        target.mkdir(exist_ok=True)
-        for file in draft.iterdir():
-            replace_keeping_mode(file, target / file.name)
+def _may_replace(file: Path, command: str) -> bool:
+    """An empty file, such as that of mktemp, holds nobody's work."""
+    if not file.exists() or not file.stat().st_size:
+        return True
+    try:
+        return _record_of(file).read_bytes() == _signature(file, command)
+    except OSError:
+        return False
+
+
+def _signature(file: Path, command: str) -> bytes:
+    with file.open("rb") as content:
+        return f"{command} {hashlib.file_digest(content, 'sha256').hexdigest()}\n".encode()
+
+
+def _record_of(file: Path) -> Path:
+    return cache_folder() / "outputs" / hashlib.sha256(os.fsencode(file)).hexdigest()
+
+
+def _remember(file: Path, signature: bytes) -> None:
+    try:
+        with whole(_record_of(file)) as record:
+            record.write_bytes(signature)
+    except (OSError, ChangedMeanwhileError):
+        warn(
+            f"{cache_folder()} cannot be written, so the next run will need --force to replace "
+            f"{file.name}. PCL_CACHE names another folder."
+        )
+
+
+def _check_suffix(target: Path, kind: str | None) -> None:
+    named = named_format(target)
+    # Spreadsheets call tab-separated text .txt.
+    is_text = named == "txt" and kind in ("csv", "tsv", "jsonl")
+    if kind and named not in (kind, None) and not is_text:
+        raise PclError(
+            f"{target} would hold {kind}, but its suffix names another format. End its name with "
+            f".{kind}."
+        )
 
 
 def _pour(draft: Path, target: Path) -> None:
@@ -124,48 +141,22 @@ def _pour(draft: Path, target: Path) -> None:
         shutil.copyfileobj(result, stream)
 
 
-def _named_format(target: Path) -> str:
-    suffix = target.suffix.lower().removeprefix(".")
-    if suffix in _FORMATS:
-        return suffix
-    return document_format(target) or format_of(target)
-
-
-def _check_suffix(target: Path, kind: str) -> None:
-    named = _named_format(target)
-    # Spreadsheets call tab-separated text .txt.
-    is_text = named == "txt" and kind in ("csv", "tsv", "jsonl")
-    if named != kind and named in _FORMATS and not is_text:
-        raise PclError(
-            f"{target} would hold {kind}, but its suffix names another format. End its name with "
-            f".{kind}."
-        )
-
-
-def _refuse(target: Path, reason: str | None) -> None:
-    if reason:
-        raise PclError(
-            f"{target} {reason}, so it is not replaced. Name another file, or delete it."
-        )
-
-
-def _version(target: Path) -> tuple[int, int] | None:
-    """None where there is nothing to lose."""
-    if not target.is_file() or not (status := target.stat()).st_size:
-        return None
-    return status.st_size, status.st_mtime_ns
-
-
 def protect_input(target: Path, sources: Sequence[Path]) -> None:
-    """By the files themselves, whatever link or redirection leads to them."""
+    """By the files themselves, whatever link or redirection leads to them.
+
+    A folder among `sources` is read as one whole, as a table of Parquet parts is.
+    """
     name = "Standard output" if target == STANDARD_STREAM else target
     written = _identity(target, sys.stdout)
     for source in sources:
         if written and written == _identity(source, sys.stdin):
             raise PclError(f"{name} is the input. Write to another file.")
-        inside = not is_stream(target) and target.resolve().is_relative_to(source.resolve())
-        if inside and Source(source, format="parquet").parts:
-            raise PclError(f"{name} would become a part of the table {source}. Write elsewhere.")
+        if (
+            source.is_dir()
+            and not is_stream(target)
+            and source.resolve() in target.resolve().parents
+        ):
+            raise PclError(f"{name} would become a part of the input {source}. Write elsewhere.")
 
 
 def _identity(path: Path, standard: TextIO) -> tuple[int, int] | None:
@@ -175,3 +166,57 @@ def _identity(path: Path, standard: TextIO) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+@contextmanager
+def new_folder(target: Path, *, last: str | None = None) -> Iterator[Path]:
+    """Yield an empty folder to build in. On success its files move into `target`.
+
+    `target` must be new or empty. It is never replaced, so it may be `.`, a link or a mount point,
+    and whatever is saved there meanwhile stays. The file `last`, by which readers know a finished
+    folder, moves after the others.
+    """
+    home = target.resolve()
+    is_new = not home.exists()
+    if not (is_new or _is_empty(home)):
+        raise PclError(f"{target} is not empty. Name a new or empty folder.")
+    home.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(dir=home, prefix=SCRATCH) as scratch:
+            (draft := Path(scratch, home.name or "result")).mkdir()
+            yield draft
+            _move_in(draft, target, last)
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                home.rmdir()
+        raise
+
+
+def _is_empty(folder: Path) -> bool:
+    return folder.is_dir() and all(
+        entry.name in _NOBODYS or entry.name.startswith(SCRATCH) for entry in folder.iterdir()
+    )
+
+
+def _move_in(draft: Path, target: Path, last: str | None) -> None:
+    sync(draft)
+    names = sorted((entry.name for entry in draft.iterdir()), key=lambda name: name == last)
+    taken = [name for name in names if os.path.lexists(target / name)]
+    home = Path(tempfile.mkdtemp(dir=target, prefix="result-")) if taken else target
+    for name in names:
+        (draft / name).rename(home / name)
+    if taken:
+        copy_access(target, home)
+        raise PclError(
+            f"{target / taken[0]} was saved meanwhile, and has been left alone. The finished "
+            f"result is in {target / home.name}."
+        )
+
+
+@contextmanager
+def output_folder(target: Path) -> Iterator[Path]:
+    """Until `pipeline.init` calls `new_folder`."""
+    with new_folder(target) as draft:
+        draft.rmdir()
+        yield draft

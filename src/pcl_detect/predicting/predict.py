@@ -1,7 +1,7 @@
 """`pcl predict`"""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.labels import score_column
-from pcl_detect.core.output import is_stream, output_file, output_submission, protect_input
+from pcl_detect.core.output import is_stream, named_format, output_file, protect_input
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import Manifest, load_manifest
@@ -18,7 +18,7 @@ from pcl_detect.detector.names import name_of
 from pcl_detect.predicting.texts import Chunk, TextInput
 from pcl_detect.tables.read import format_of
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.write import WRITERS
+from pcl_detect.tables.write import SEMEVAL_FILES, SUBMISSION, WRITERS, write_semeval
 
 _Scored = Generator[tuple[Chunk, pd.DataFrame], None, None]
 # A detector's name and manifest, and the function that scores chunks with it.
@@ -35,14 +35,20 @@ def predict(
     threshold: float | None = None,
     device: str = "auto",
     scheduler: str | None = None,
+    force: bool = False,
 ) -> None:
     kind = output_format or _format_by_name(output)
     semeval = kind == "semeval"
     if semeval and given.split:
         raise PclError("--format semeval has one line for each row, so it cannot take --split.")
-    read = [*given.files, *model.glob("*")]
+    read = [*given.files, *filter(Path.is_file, model.glob("*"))]
     protect_input(output, read)
-    with given.open() as table, _target(output, kind, read, table) as draft:
+    with given.open() as table, ExitStack() as outputs:
+        if semeval:
+            write = partial(write_semeval, _submission_drafts(outputs, output, read, force))
+        else:
+            file = output_file(output, *read, command="predict", kind=kind, force=force)
+            write = partial(WRITERS[kind], outputs.enter_context(file), table)
         options = {"find_keywords": given.find_keywords, "threshold": threshold}
         start = partial(_on_cluster, scheduler) if scheduler else _in_this_process
         name, manifest, score = start(model, device, options)
@@ -50,7 +56,7 @@ def predict(
             _check_new_columns(table, manifest, prefix)
         total = given.count_rows()
         with closing(score(given.chunks(table, manifest.kind))) as scored:
-            WRITERS[kind](draft, table, _reported(scored, total, "" if semeval else prefix))
+            write(_reported(scored, total, "" if semeval else prefix))
     note(f"Scored by {name}.")
     given.check_all_read()
 
@@ -74,12 +80,19 @@ def _on_cluster(address: str, model: Path, device: str, options: dict[str, Any])
     return name_of(model), manifest, score
 
 
-def _target(
-    output: Path, kind: str, read: list[Path], table: Table
-) -> AbstractContextManager[Path]:
-    if kind == "semeval":
-        return output_submission(output, *read)
-    return output_file(output, *read, kind=kind, copied=table.columns)
+def _submission_drafts(
+    outputs: ExitStack, folder: Path, read: list[Path], force: bool
+) -> dict[str, Path]:
+    if is_stream(folder) or folder.is_file():
+        raise PclError("This format writes several files. Name a folder with -o.")
+    if not folder.exists() and named_format(folder):
+        raise PclError(f"This format writes a folder, and {folder} is the name of a file.")
+    return {
+        name: outputs.enter_context(
+            output_file(folder / name, *read, command="predict", force=force)
+        )
+        for name in (*SEMEVAL_FILES, SUBMISSION)
+    }
 
 
 def _check_new_columns(table: Table, manifest: Manifest, prefix: str) -> None:

@@ -38,12 +38,13 @@ def sample(
     size: int,
     seed: int = 0,
     label_column: str = "label",
+    force: bool = False,
 ) -> None:
     kind = table_format(output)
     if is_stream(source.path):
         raise PclError("pcl sample reads its input twice. Save the scored rows, and name the file.")
     with (
-        output_file(output, source.path, kind=kind) as draft,
+        output_file(output, source.path, command="sample", kind=kind, force=force) as draft,
         open_scored(source, columns.prefix) as table,
     ):
         shown = _shown(table, label_column)

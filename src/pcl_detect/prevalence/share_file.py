@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,7 @@ def prevalence(
     labels: Sequence[Source] = (),
     label_column: str = "label",
     plot: Path | None = None,
+    force: bool = False,
 ) -> None:
     kind = table_format(output)
     if plot and format_of(plot) not in PLOT_FORMATS:
@@ -35,9 +37,10 @@ def prevalence(
     if taken := [name for name in columns.by if name.strip().casefold() in RESULTS]:
         raise PclError(f"--by {taken[0]}: the results have a column of that name. Rename yours.")
     inputs = [each.path for each in (source, *labels)]
+    stage = partial(output_file, command="prevalence", force=force)
     with ExitStack() as files:
-        draft = files.enter_context(output_file(output, *inputs, kind=kind))
-        picture = plot and files.enter_context(output_file(plot, *inputs))
+        draft = files.enter_context(stage(output, *inputs, kind=kind))
+        picture = plot and files.enter_context(stage(plot, *inputs))
         answers = read_labels(labels, label_column, columns) if labels else []
         archive = read_archive(source, columns)
         if plot and len(archive.groups) > MOST_PLOTTED:

@@ -9,11 +9,12 @@ from typing import BinaryIO
 
 from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.limits import LONGEST_TEXT
+from pcl_detect.core.output import STANDARD_STREAM
 from pcl_detect.tables import text_formats
 from pcl_detect.tables.binary_formats import read_parquet, read_parquet_folder, read_workbook
 from pcl_detect.tables.delimited import read_delimited
 from pcl_detect.tables.json_formats import read_json_table
-from pcl_detect.tables.source import STANDARD_STREAM, Source, format_of
+from pcl_detect.tables.source import Source, format_of
 from pcl_detect.tables.table import HEADER_SEARCH_ROWS, ErrorCell, Row, Table
 
 __all__ = ["FORMATS", "STANDARD_STREAM", "Source", "format_of", "open_table", "text_lines"]

@@ -13,8 +13,8 @@ from typing import BinaryIO, cast
 
 from pcl_detect.core.errors import PclError, first_line, warn
 from pcl_detect.core.limits import LARGEST_FILE
+from pcl_detect.core.output import STANDARD_STREAM
 
-STANDARD_STREAM = Path("-")
 _OTHER_SUFFIXES = {
     "ndjson": "jsonl",
     "json": "jsonl",

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -79,20 +79,20 @@ def write_xlsx(path: Path, table: Table, scored: Scored, layout: Layout | None =
     write_workbook(path, lines(), layout)
 
 
-def write_semeval(folder: Path, _: Table, scored: Scored) -> None:
-    """The official format has no empty answer, so a row with no text is all zeros."""
-    folder.mkdir()
-    for _rows, predictions in scored:
+def write_semeval(files: Mapping[str, Path], scored: Scored) -> None:
+    """`files` says where each of `SEMEVAL_FILES` goes, and the `SUBMISSION` that packs them.
+
+    The official format has no empty answer, so a row with no text is all zeros.
+    """
+    for _, predictions in scored:
         for name, labels in SEMEVAL_FILES.items():
             if set(labels) <= set(predictions.columns):
                 flags = predictions[labels].fillna(0)
-                flags.to_csv(
-                    folder / name, mode="a", header=False, index=False, lineterminator="\n"
-                )
-    answers = sorted(folder.iterdir())
-    with zipfile.ZipFile(folder / SUBMISSION, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in answers:
-            archive.write(path, path.name)
+                flags.to_csv(files[name], mode="a", header=False, index=False, lineterminator="\n")
+    with zipfile.ZipFile(files[SUBMISSION], "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in SEMEVAL_FILES:
+            if files[name].exists():
+                archive.write(files[name], name)
 
 
 WRITERS: dict[str, Callable[[Path, Table, Scored], None]] = {
@@ -101,7 +101,6 @@ WRITERS: dict[str, Callable[[Path, Table, Scored], None]] = {
     "jsonl": write_json_lines,
     "parquet": write_parquet,
     "xlsx": write_xlsx,
-    "semeval": write_semeval,
 }
 
 
