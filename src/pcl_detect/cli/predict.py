@@ -7,26 +7,21 @@ from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
     DEFAULT_MODEL,
     Device,
-    Encoding,
     FindKeywords,
     Force,
-    HeaderRow,
     Inputs,
     KeywordColumn,
-    Missing,
     Model,
     Prefix,
-    Quoting,
-    Records,
-    Sheet,
     Split,
-    TableOrDocumentFormat,
     TextColumn,
     Threshold,
 )
+from pcl_detect.cli.table_options import TableOrDocumentOptions, with_table_options
 
 
 @app.command()
+@with_table_options
 def predict(
     files: Inputs,
     model: Model = DEFAULT_MODEL,
@@ -43,36 +38,20 @@ def predict(
     text_column: TextColumn = "text",
     keyword_column: KeywordColumn = None,
     find_keywords: FindKeywords = True,
-    input_format: TableOrDocumentFormat = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    quoting: Quoting = True,
-    missing: Missing = None,
-    records: Records = None,
     prefix: Prefix = "",
     device: Device = "auto",
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
     ] = None,
+    *,
+    reading: TableOrDocumentOptions,
 ) -> None:
     """Add labels and scores to each row of a table, or each paragraph of documents."""
     from pcl_detect.predicting.document_rows import DocumentInput, is_documents
     from pcl_detect.predicting.predict import predict
     from pcl_detect.predicting.texts import TextInput
-    from pcl_detect.tables.read import Source
 
-    source = Source(
-        files[0],
-        encoding,
-        input_format,
-        sheet,
-        header_row=header_row,
-        quoting=quoting,
-        missing=tuple(missing or ()),
-        records=records,
-        by_line=split == "lines",
-    )
+    source = reading.source(files[0], by_line=split == "lines")
     settings = (source, text_column, keyword_column, find_keywords, split, prefix + "piece")
     as_documents = files[1:] or is_documents(source)
     predict(

@@ -5,19 +5,15 @@ from typer import Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
-    Encoding,
     Force,
-    HeaderRow,
-    InputFormat,
-    Missing,
-    Quoting,
-    Records,
-    Sheet,
 )
 from pcl_detect.cli.sample import By, LabelColumn, Output, Scored, ScoredColumn, ScoredPrefix
+from pcl_detect.cli.table_options import TableOptions, with_table_options
+from pcl_detect.tables.source import Source
 
 
 @app.command()
+@with_table_options
 def prevalence(
     scored: Scored,
     labels: Annotated[
@@ -42,29 +38,14 @@ def prevalence(
     ] = None,
     text_column: ScoredColumn = "text",
     prefix: ScoredPrefix = "",
-    input_format: InputFormat = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    quoting: Quoting = True,
-    missing: Missing = None,
-    records: Records = None,
+    *,
+    reading: TableOptions,
 ) -> None:
     """Estimate each group's share of PCL, with an interval."""
     from pcl_detect.prevalence.archive import Columns
     from pcl_detect.prevalence.share_file import prevalence
-    from pcl_detect.tables.read import Source
 
-    source = Source(
-        scored,
-        encoding,
-        input_format,
-        sheet,
-        header_row=header_row,
-        quoting=quoting,
-        missing=tuple(missing or ()),
-        records=records,
-    )
+    source = reading.source(scored)
     prevalence(
         source,
         Columns(tuple(by or ()), group, text_column if labels else None, prefix),

@@ -5,15 +5,9 @@ from typer import Argument, Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
-    Encoding,
     Force,
-    HeaderRow,
-    InputFormat,
-    Missing,
-    Quoting,
-    Records,
-    Sheet,
 )
+from pcl_detect.cli.table_options import TableOptions, with_table_options
 
 Scored = Annotated[Path, Argument(metavar="SCORED", help="The output of pcl predict.")]
 By = Annotated[
@@ -29,6 +23,7 @@ ScoredPrefix = Annotated[str, Option(metavar="TEXT", help="The --prefix given to
 
 
 @app.command()
+@with_table_options
 def sample(
     scored: Scored,
     by: By = None,
@@ -41,29 +36,14 @@ def sample(
     label_column: LabelColumn = "label",
     text_column: ScoredColumn = "text",
     prefix: ScoredPrefix = "",
-    input_format: InputFormat = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    quoting: Quoting = True,
-    missing: Missing = None,
-    records: Records = None,
+    *,
+    reading: TableOptions,
 ) -> None:
     """Draw rows to label, for pcl prevalence."""
     from pcl_detect.prevalence.archive import Columns
     from pcl_detect.prevalence.sample_file import sample
-    from pcl_detect.tables.read import Source
 
-    source = Source(
-        scored,
-        encoding,
-        input_format,
-        sheet,
-        header_row=header_row,
-        quoting=quoting,
-        missing=tuple(missing or ()),
-        records=records,
-    )
+    source = reading.source(scored)
     sample(
         source,
         Columns(tuple(by or ()), text=text_column, prefix=prefix),

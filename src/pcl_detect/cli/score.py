@@ -6,18 +6,14 @@ from typer import Argument, Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
-    Encoding,
-    HeaderRow,
-    InputFormat,
-    Missing,
     Prefix,
-    Quoting,
-    Records,
-    Sheet,
 )
+from pcl_detect.cli.table_options import TableOptions, with_table_options
+from pcl_detect.tables.source import Source
 
 
 @app.command()
+@with_table_options
 def score(
     predictions: Annotated[
         Path, Argument(help="A table, task1.txt, task2.txt, or their folder or zip.")
@@ -35,34 +31,19 @@ def score(
         ),
     ] = None,
     prefix: Prefix = "",
-    encoding: Encoding = "utf-8",
-    missing: Missing = None,
-    input_format: InputFormat = None,
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    quoting: Quoting = True,
-    records: Records = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    *,
+    reading: TableOptions,
 ) -> None:
     """Print the shared task's official measures.
 
     --input-format, --sheet, --header-row, --no-quoting and --records describe GOLD only.
     """
     from pcl_detect.evaluation.answer_files import score
-    from pcl_detect.tables.read import Source
 
-    absent = tuple(missing or ())
-    key = Source(
-        gold,
-        encoding,
-        input_format,
-        sheet,
-        header_row=header_row,
-        quoting=quoting,
-        missing=absent,
-        records=records,
-    )
-    report = score(Source(predictions, encoding, missing=absent), key, label_column, prefix, order)
+    key = reading.source(gold)
+    answers = Source(predictions, key.encoding, missing=key.missing)
+    report = score(answers, key, label_column, prefix, order)
     if as_json:
         print(json.dumps(report, indent=2))
         return
