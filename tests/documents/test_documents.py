@@ -14,13 +14,13 @@ from pcl_detect.documents import (
     content,
     find_documents,
     parse_document,
-    pdf,
     read,
     search,
     split_text,
     text_to_score,
 )
 from pcl_detect.documents import read_document as read_file
+from pcl_detect.documents.pdf import read as pdf
 
 APPEAL = [
     "Winter appeal",

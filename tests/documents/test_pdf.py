@@ -7,7 +7,7 @@ from support.reading import SAVED, SENTENCE, left_out, parsed, scored, texts, un
 
 from pcl_detect import PclError
 from pcl_detect.documents import read_document
-from pcl_detect.documents.layout import Line, paragraphs_of
+from pcl_detect.documents.pdf.layout import Line, paragraphs_of
 
 PICTURE = "BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI"
 SCAN = f"q 595 0 0 842 0 0 cm {PICTURE} Q "

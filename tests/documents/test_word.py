@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from support.reading import SAVED, SENTENCE, left_out, parsed, scored, texts, unread_prose
 
 from pcl_detect import PclError
-from pcl_detect.documents import WordFile, read_document, word
+from pcl_detect.documents import WordFile, read_document
+from pcl_detect.documents.word import read as word
 
 OOXML = "http://schemas.openxmlformats.org"
 LINKS = f"{OOXML}/officeDocument/2006/relationships"

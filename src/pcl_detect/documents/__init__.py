@@ -39,7 +39,7 @@ from pcl_detect.documents.read import (
 )
 
 if TYPE_CHECKING:
-    from pcl_detect.documents.word_runs import Anchor, WordFile
+    from pcl_detect.documents.word.runs import Anchor, WordFile
 
 __all__ = [
     "FORMATS",
@@ -64,7 +64,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Imported on first use, so that only a Word file waits for python-docx.
     if name in ("Anchor", "WordFile"):
-        from pcl_detect.documents import word_runs
+        from pcl_detect.documents.word import runs
 
-        return getattr(word_runs, name)
+        return getattr(runs, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

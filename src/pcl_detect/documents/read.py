@@ -25,10 +25,10 @@ def _reader(module: str) -> Callable[[Content], Iterable[Paragraph]]:
 
 
 FORMATS = {
-    "docx": Format((".docx",), _reader("word")),
-    "pdf": Format((".pdf",), _reader("pdf")),
-    "html": Format((".html", ".htm", ".xhtml"), _reader("web")),
-    "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), _reader("markdown")),
+    "docx": Format((".docx",), _reader("word.read")),
+    "pdf": Format((".pdf",), _reader("pdf.read")),
+    "html": Format((".html", ".htm", ".xhtml"), _reader("web.read")),
+    "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), _reader("markdown.read")),
     "txt": Format((".txt", ".text"), _reader("plain")),
     # Its markup is light enough to be scored along with its words.
     "rst": Format((".rst",), _reader("plain")),

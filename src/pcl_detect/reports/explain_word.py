@@ -7,7 +7,7 @@ from pcl_detect.core.errors import PclError, printable
 from pcl_detect.core.output import output_file
 from pcl_detect.detector.advice import ORIGIN
 from pcl_detect.documents import document_format
-from pcl_detect.documents.word_comments import Comment, write_with_comments
+from pcl_detect.documents.word.comments import Comment, write_with_comments
 from pcl_detect.predicting.texts import TextInput
 from pcl_detect.reports.drafts import Drafts
 from pcl_detect.reports.findings import example

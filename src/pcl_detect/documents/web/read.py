@@ -9,10 +9,10 @@ from turbohtml.detect import detect
 from pcl_detect.core.errors import PclError
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph
-from pcl_detect.documents.source import Source, marker
-from pcl_detect.documents.templates import without_tags
-from pcl_detect.documents.web_elements import VOID
-from pcl_detect.documents.web_tree import page_paragraphs
+from pcl_detect.documents.web.elements import VOID
+from pcl_detect.documents.web.markers import Source, marker
+from pcl_detect.documents.web.templates import without_tags
+from pcl_detect.documents.web.tree import page_paragraphs
 
 # A marker may go only where it cannot change the tree.
 _BEFORE_TEXT = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph, reads_as_prose
-from pcl_detect.documents.source import FILLER, Source
+from pcl_detect.documents.web.markers import FILLER, Source
 
 # A backtick, a blank line or an end tag shows that the braces are not those of one tag.
 _INSIDE = r"(?:(?!\n\s*\n|\{[{%]|</\w+>(?!\}))[^`]){0,2000}?"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from pcl_detect.documents.paragraphs import Kind, reads_as_prose
-from pcl_detect.documents.source import unmarked
+from pcl_detect.documents.web.markers import unmarked
 
 
 def _names(names: str) -> frozenset[str]:

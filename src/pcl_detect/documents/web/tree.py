@@ -9,8 +9,7 @@ from turbohtml import Comment, Element, Node, Text
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph, Piece, Place, is_label, reads_as_prose
-from pcl_detect.documents.source import Source, first_marker, unmarked
-from pcl_detect.documents.web_elements import (
+from pcl_detect.documents.web.elements import (
     BLOCKS,
     BOXES,
     NEVER_SHOWN,
@@ -18,6 +17,7 @@ from pcl_detect.documents.web_elements import (
     setting_in,
     worded_attributes,
 )
+from pcl_detect.documents.web.markers import Source, first_marker, unmarked
 
 _SWITCH = re.compile(r"[\s-]*pcl[\s:-]+(on|off)\b.*", re.IGNORECASE | re.DOTALL)
 _EMBEDDED = {

@@ -14,11 +14,11 @@ from pypdfium2 import raw
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.documents.content import SCAN, Content
-from pcl_detect.documents.layout import paragraphs_of
 from pcl_detect.documents.limits import MOST_PAGES
 from pcl_detect.documents.paragraphs import Paragraph, Place
-from pcl_detect.documents.pdf_extras import BARE, annotation_paragraphs, name_graphics
-from pcl_detect.documents.running_heads import Line
+from pcl_detect.documents.pdf.extras import BARE, annotation_paragraphs, name_graphics
+from pcl_detect.documents.pdf.layout import paragraphs_of
+from pcl_detect.documents.pdf.running_heads import Line
 
 # PDFium may be used by one thread at a time, even for different files.
 _PDFIUM = threading.Lock()

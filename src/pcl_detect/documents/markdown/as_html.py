@@ -16,9 +16,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import reads_as_prose
-from pcl_detect.documents.source import Source, marker
-from pcl_detect.documents.web import marked_html, with_end_tags
-from pcl_detect.documents.web_elements import NEVER_SHOWN
+from pcl_detect.documents.web.elements import NEVER_SHOWN
+from pcl_detect.documents.web.markers import Source, marker
+from pcl_detect.documents.web.read import marked_html, with_end_tags
 
 # The parser drops whatever is nested deeper.
 _DEEPEST = 100

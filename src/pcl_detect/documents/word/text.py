@@ -12,7 +12,7 @@ from docx.oxml.ns import nsmap, qn
 from lxml.etree import XPath
 
 from pcl_detect.documents.paragraphs import Kind
-from pcl_detect.documents.word_styles import Styles
+from pcl_detect.documents.word.styles import Styles
 
 PARAGRAPH, RUN, TEXT = qn("w:p"), qn("w:r"), qn("w:t")
 _FORMULA = qn("m:t")

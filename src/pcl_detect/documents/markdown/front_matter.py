@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import MappingStartEvent, ScalarEvent
 
-from pcl_detect.documents.source import Excerpt, Source
+from pcl_detect.documents.web.markers import Excerpt, Source
 
 # It knows front matter alone, and takes all else for plain paragraphs.
 _FINDER = MarkdownIt("zero").use(front_matter_plugin).disable("inline")

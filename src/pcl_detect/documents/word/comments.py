@@ -9,8 +9,8 @@ from docx.oxml.ns import qn
 from docx.text.run import Run
 
 from pcl_detect.documents.paragraphs import Paragraph
-from pcl_detect.documents.word_runs import WordFile
-from pcl_detect.documents.word_text import RUN, seen
+from pcl_detect.documents.word.runs import WordFile
+from pcl_detect.documents.word.text import RUN, seen
 
 _INITIALS = "PCL"
 

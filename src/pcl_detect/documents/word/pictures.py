@@ -7,7 +7,7 @@ from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
 from pcl_detect.documents.content import SCAN
-from pcl_detect.documents.word_text import seen
+from pcl_detect.documents.word.text import seen
 
 PICTURES = (qn("w:drawing"), qn("w:pict"), qn("w:object"))
 _VML = "{urn:schemas-microsoft-com:vml}"

@@ -8,8 +8,8 @@ from docx.text.run import Run
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph
-from pcl_detect.documents.word import Located, located_texts, open_word
-from pcl_detect.documents.word_text import RUN, TEXT, Leaf, seen
+from pcl_detect.documents.word.read import Located, located_texts, open_word
+from pcl_detect.documents.word.text import RUN, TEXT, Leaf, seen
 
 
 class Anchor(NamedTuple):

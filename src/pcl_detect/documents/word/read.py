@@ -17,10 +17,10 @@ from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.limits import LARGEST_UNPACKED
 from pcl_detect.documents.paragraphs import Kind, Paragraph, Piece, Place, Unit, is_label
-from pcl_detect.documents.word_package import mended
-from pcl_detect.documents.word_pictures import PICTURES, is_image, picture_texts, unreadable
-from pcl_detect.documents.word_styles import Styles
-from pcl_detect.documents.word_text import PARAGRAPH, Leaf, passages, seen
+from pcl_detect.documents.word.package import mended
+from pcl_detect.documents.word.pictures import PICTURES, is_image, picture_texts, unreadable
+from pcl_detect.documents.word.styles import Styles
+from pcl_detect.documents.word.text import PARAGRAPH, Leaf, passages, seen
 
 # Both an encrypted .docx and an old .doc are such a container, and not a zip file.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

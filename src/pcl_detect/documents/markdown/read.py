@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pcl_detect.documents.content import Content
-from pcl_detect.documents.front_matter import front_matter
-from pcl_detect.documents.markdown_html import marked_page
+from pcl_detect.documents.markdown.as_html import marked_page
+from pcl_detect.documents.markdown.front_matter import front_matter
 from pcl_detect.documents.paragraphs import Paragraph, Place
-from pcl_detect.documents.source import Source
-from pcl_detect.documents.templates import without_tags
-from pcl_detect.documents.web_tree import page_paragraphs
+from pcl_detect.documents.web.markers import Source
+from pcl_detect.documents.web.templates import without_tags
+from pcl_detect.documents.web.tree import page_paragraphs
 
 # MDX's imports, and the fences around a box in Quarto, Docusaurus and their like.
 _MARKUP_LINE = re.compile(

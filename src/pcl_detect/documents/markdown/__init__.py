@@ -1,0 +1,1 @@
+"""Markdown, which is turned into HTML and read as that."""

@@ -1,0 +1,1 @@
+"""PDF files, whose paragraphs are inferred from where their lines stand."""

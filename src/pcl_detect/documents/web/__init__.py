@@ -1,0 +1,1 @@
+"""HTML. Markdown and e-mail are read through it too."""

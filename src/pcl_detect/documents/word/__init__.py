@@ -1,0 +1,1 @@
+"""Word files: reading them, and writing a copy with comments."""
