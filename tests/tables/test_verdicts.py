@@ -1,8 +1,10 @@
 import csv
 import io
+import os
 import random
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import openpyxl
 import pandas as pd
@@ -11,7 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.tables.verdicts import Verdicts, read_verdicts, record_verdicts
+from pcl_detect.tables import verdict_keys, verdict_rows
+from pcl_detect.tables.verdicts import VerdictFile, Verdicts, read_verdicts
 
 SUFFIXES = ["csv", "tsv", "json", "jsonl", "parquet", "xlsx"]
 PLEA = 'These well-meaning souls don\'t ask for much, only "a little" of our kindness.'
@@ -29,6 +32,11 @@ AWKWARD = [
 ]
 
 
+def record_verdicts(path, labels, **options):
+    (file := VerdictFile(path)).record(labels, **options)
+    return file.verdicts()
+
+
 def test_a_paragraph_is_found_however_it_is_wrapped_until_its_words_change():
     verdicts = Verdicts([(PLEA, 0)])
     for width in range(12, 80):
@@ -37,14 +45,24 @@ def test_a_paragraph_is_found_however_it_is_wrapped_until_its_words_change():
     assert verdicts.label(PLEA.replace("much", "more")) is None
 
 
+@pytest.mark.parametrize("bullet", ["1. ", "12) ", "- ", "\u2022", "\uf0b7\t", "(a) ", "2. - "])
+def test_a_verdict_holds_with_or_without_a_bullet_however_it_was_saved(tmp_path, bullet):
+    for name, saved in [("with.csv", bullet + PLEA), ("without.csv", PLEA)]:
+        verdicts = record_verdicts(tmp_path / name, {saved: 0})
+        for each in (verdicts, read_verdicts(tmp_path / name)):
+            assert [each.label(PLEA), each.label(bullet + PLEA)] == [0, 0]
+            assert each.label(f"12 {PLEA}") is None
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_any_series_of_verdicts_leaves_one_row_for_each_text(tmp_path, suffix):
     path, chance, expected = tmp_path / f"verdicts.{suffix}", random.Random(suffix), {}
+    file = VerdictFile(path)
     for _ in range(12):
         changes = {text: chance.choice([0, 1, None]) for text in chance.sample(AWKWARD, 3)}
-        returned = record_verdicts(path, changes)
+        file.record(changes)
         expected |= changes
-        for verdicts in (returned, read_verdicts(path)):
+        for verdicts in (file.verdicts(), read_verdicts(path)):
             assert {text: verdicts.label(text) for text in expected} == expected
     assert len(record_verdicts(path, dict.fromkeys(AWKWARD))) == 0
     assert len(record_verdicts(path, {PLEA: 1, PLEA.replace(" ", "\n"): 0})) == 1
@@ -58,6 +76,102 @@ def test_an_edit_leaves_the_other_lines_as_they_were_saved(tmp_path):
     record_verdicts(path, {"Two lines": 0, "Gone": None, "Noted": None, "Unjudged": 1, "=New": 0})
     rest = 'Bo;0;"Two\nlines"\r\nCy;;Noted\r\n;1;Unjudged\r\n;0;\'=New\r\n'
     assert path.read_bytes().decode() == top + rest
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_kept_in_memory_stay_those_of_the_file(tmp_path, seed):
+    chance, texts = random.Random(seed), [f"Paragraph {number}" for number in range(12)]
+    rows = [
+        f'"{text.replace(" ", chance.choice([" ", chr(10)]))}",{chance.choice(["0", "1", ""])},'
+        + chance.choice(["", "", "A note", '"Two\nlines"'])
+        + chance.choice(["\n", "\n\n"])
+        for text in chance.choices(texts, k=10)
+    ]
+    kept, reread = tmp_path / "kept.csv", tmp_path / "reread.csv"
+    for path in (kept, reread):
+        path.write_text("Our verdicts\ntext,label,note\n" + "".join(rows).rstrip())
+    file = VerdictFile(kept)
+    for _ in range(15):
+        changes = {text: chance.choice([0, 1, None]) for text in chance.sample(texts, 3)}
+        file.record(changes)
+        VerdictFile(reread).record(changes)
+        assert kept.read_bytes() == reread.read_bytes()
+        assert file.verdicts().by_key == read_verdicts(reread).by_key
+
+
+def test_a_verdict_reads_no_other_row_and_a_colleagues_row_costs_one_key(tmp_path, monkeypatch):
+    path = tmp_path / "verdicts.csv"
+    path.write_text("text,label\n" + "".join(f"Paragraph {n},0\n" for n in range(300)))
+    file = VerdictFile(path)
+    monkeypatch.setattr(verdict_keys, "normalise", keyed := Mock(wraps=verdict_keys.normalise))
+    monkeypatch.setattr(verdict_rows, "open_table", opened := Mock(wraps=verdict_rows.open_table))
+    for text, label in [("New", 1), ("Paragraph 7", 1), ("Paragraph 8", None)]:
+        assert file.give(text, label, seen=0) == label
+    assert not opened.called
+    assert {call.args[0] for call in keyed.call_args_list} == {"New", "Paragraph 7", "Paragraph 8"}
+    keyed.reset_mock()
+    path.write_text(path.read_text() + "By hand,1\n")
+    assert len(file.verdicts()) == 301
+    assert keyed.call_count == 1
+
+
+def test_a_colleagues_verdict_is_replaced_only_once_it_was_seen(tmp_path):
+    path = tmp_path / "verdicts.csv"
+    ann, bo = VerdictFile(path), VerdictFile(path)
+    assert ann.give(PLEA, 1) == 1
+    assert [bo.give(PLEA, 0), bo.give(PLEA, None), bo.give(PLEA, 1)] == [1, 1, 1]
+    assert bo.give(PLEA, 0, seen=1) == 0
+    assert ann.give(PLEA, None, seen=1) == 0
+    assert ann.give(PLEA, None, seen=0) is None
+    assert path.read_text() == "text,label\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "row"), [("v.csv", "By hand,1\n"), ("v.jsonl", '{"text": "By hand", "label": 1}\n')]
+)
+def test_a_row_that_is_saved_by_hand_during_a_write_is_kept(tmp_path, monkeypatch, name, row):
+    def save_by_hand(_):
+        if row not in path.read_text():
+            path.write_text(path.read_text() + row)
+
+    file = VerdictFile(path := tmp_path / name)
+    file.give("One", 0)
+    monkeypatch.setattr("os.fsync", save_by_hand)
+    file.give("Two", 0)
+    assert list(file.verdicts()) == list(read_verdicts(path))
+    assert list(file.verdicts()) == [("One", 0), ("By hand", 1), ("Two", 0)]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can give a file to any group.")
+def test_a_teams_file_keeps_its_group_and_mode(tmp_path):
+    (path := tmp_path / "verdicts.csv").write_text("text,label\n")
+    os.chown(path, 1234, 5678)
+    path.chmod(0o660)
+    VerdictFile(path).give("One", 0)
+    assert (path.stat().st_gid, path.stat().st_mode & 0o777) == (5678, 0o660)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_merge_conflict_is_named_and_its_advice_keeps_both_sides(tmp_path, ending):
+    lines = ["text,label", "<<<<<<< HEAD", "One,0", "=======", "Two,1", ">>>>>>> main", ""]
+    (path := tmp_path / "verdicts.csv").write_bytes(ending.join(lines).encode())
+    with pytest.raises(PclError, match="line 2: git's markers of a merge conflict"):
+        read_verdicts(path)
+    path.write_bytes(ending.join(lines[::2]).encode())
+    assert list(read_verdicts(path)) == [("One", 0), ("Two", 1)]
+
+
+def test_the_advice_on_two_sheets_of_verdicts_can_be_followed(tmp_path):
+    path, book = tmp_path / "verdicts.xlsx", openpyxl.Workbook()
+    for sheet, text in [(book.active, "Old"), (book.create_sheet("Now"), "Present")]:
+        sheet.append(["text", "label"])
+        sheet.append([text, 1])
+    book.save(path)
+    with pytest.raises(PclError, match="Rename that column in all but the sheet of verdicts"):
+        read_verdicts(path)
+    book.active["A1"] = "old text"
+    book.save(path)
+    assert list(record_verdicts(path, {"New": 0})) == [("Present", 1), ("New", 0)]
 
 
 def test_a_typed_file_with_spaces_can_be_changed(tmp_path):
@@ -132,10 +246,11 @@ def test_an_interrupted_write_changes_nothing(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     path = tmp_path / "verdicts.csv"
-    record_verdicts(path, {"One": 0})
+    (file := VerdictFile(path)).give("One", 0)
     monkeypatch.setattr("os.fsync", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        record_verdicts(path, {"Two": 0})
+        file.give("Two", 0)
+    assert list(file.verdicts()) == [("One", 0)]
     assert path.read_text() == "text,label\nOne,0\n"
 
 
@@ -152,6 +267,7 @@ def test_a_download_holds_no_formula_and_reads_back(tmp_path):
         ("a.csv", b"text,score\nOne,1\n", "no column 'label'"),
         ("a.csv", b"text,label\nOne,maybe\n", "row 2: label is 'maybe'"),
         ("a.csv", b"text,label\n\xa325,0\n", "CSV UTF-8"),
+        ("a.csv", b'text,label\n"One" more,0\n', "with any inside it doubled.$"),
         ("a.docx", b"A draft", "rows can only be added to"),
     ],
 )

@@ -11,6 +11,7 @@ from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.review import Review, review
 from pcl_detect.documents import Document, Paragraph
 from pcl_detect.predicting.texts import CHUNK_SIZES
+from pcl_detect.reports.paragraph_review import review_paragraphs
 from pcl_detect.tables.verdicts import (
     FINE,
     Verdicts,
@@ -58,7 +59,12 @@ class Reviewer:
         characters = 0
 
         def reviewed() -> list[Reviewed]:
-            reviews = self.texts([paragraph.scored_text for _, paragraph in batch])
+            reviews = review_paragraphs(
+                self.detector,
+                [paragraph for _, paragraph in batch],
+                find_keywords=self.find_keywords,
+                threshold=self.threshold,
+            )
             bar.update(len(batch))
             return [Reviewed(*each, found) for each, found in zip(batch, reviews, strict=True)]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.tables.source import format_of
@@ -40,8 +40,17 @@ class Edit:
         return [row | self.changed.get(number, {}) for number, row in kept] + self.added
 
 
+class Lines(NamedTuple):
+    """Where an edit of CSV or TSV left the rows, which spares reading them all again."""
+
+    # How many lines each removed row took up, by its old number.
+    removed: dict[int, int]
+    # The number of the first added row. Each takes one line.
+    first_added: int
+
+
 # Reads the first path, and writes the edited table to the second.
-Editor = Callable[[Path, Path, Edit], None]
+Editor = Callable[[Path, Path, Edit], Lines | None]
 
 
 def editor_for(path: Path) -> Editor:
@@ -82,7 +91,7 @@ def _header(rows: Iterable[Sequence[object]], columns: Collection[str]) -> list[
     return None
 
 
-def _edit_delimited(path: Path, draft: Path, edit: Edit, usual: str) -> None:
+def _edit_delimited(path: Path, draft: Path, edit: Edit, usual: str) -> Lines:
     """Other lines keep their bytes, so that a diff shows only the edit."""
     lines = [delimited_line(edit.columns, usual)]
     if edit.rows is not None:
@@ -101,6 +110,8 @@ def _edit_delimited(path: Path, draft: Path, edit: Edit, usual: str) -> None:
             cells[header.index(column)] = guarded(cell)
         return delimited_line(cells, separator, ending)
 
+    removed: dict[int, int] = {}
+    count = len(lines)
     for number in sorted({*edit.changed, *edit.removed}, reverse=True):
         reader = csv.reader(islice(lines, number - 1, None), delimiter=separator)
         cells = next(reader)
@@ -110,10 +121,13 @@ def _edit_delimited(path: Path, draft: Path, edit: Edit, usual: str) -> None:
             cells = next(reader := csv.reader(rest, delimiter=separator, skipinitialspace=True))
         new = [line(cells, edit.changed[number])] if number in edit.changed else []
         lines[number - 1 : number - 1 + reader.line_num] = new
+        if not new:
+            removed[number] = reader.line_num
     if not lines[-1].endswith(("\n", "\r")):
         lines[-1] += ending
     lines += [line([], row) for row in edit.added]
     draft.write_text("".join(lines), encoding="utf-8", newline="")
+    return Lines(removed, count - sum(removed.values()) + 1)
 
 
 def _edit_json(path: Path, draft: Path, edit: Edit) -> None:

@@ -1,0 +1,121 @@
+"""A file's draft as the plain text of a text box, which gives the same paragraphs as the file.
+
+Plain text cannot show what was code or a template's tag, so `Masks` go along with it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pcl_detect.core.text import Span
+from pcl_detect.documents import Document, Paragraph, Place, split_text, text_to_score
+from pcl_detect.documents.paragraphs import Piece
+from pcl_detect.tables.verdict_keys import words_start
+
+# By a paragraph's words, without its bullet: the parts of them that its file left unscored.
+Masks = dict[str, list[Span]]
+
+_TOKEN = re.compile(r"\w+|\S")
+_HIDDEN_RUN = re.compile(r"x(?:[x ]*x)?")
+# A place that is no line counts its columns straight through line breaks.
+_START = Place("paragraph", 1)
+
+
+class TypedParagraph(NamedTuple):
+    start: int
+    end: int
+    # Counted from `start`.
+    unscored: list[Span]
+
+
+def masks_of(document: Document) -> Masks:
+    """Empty if the text by itself would be scored as the file is."""
+    masks: Masks = {}
+    plain = []
+    for paragraph in document.paragraphs:
+        start = words_start(paragraph.text)
+        words, scored = paragraph.text[start:], paragraph.scored_text[start:]
+        if text_to_score(scored) == text_to_score(words):
+            plain.append(words)
+        else:
+            masks[words] = _blanked_in(words, scored)
+    # Words that are code in one place and prose in another are noted, so that they stay prose.
+    parts = _Parts(_parts_of(masks))
+    return masks | {words: [] for words in plain if any(parts.found_in(words))}
+
+
+def typed_paragraphs(text: str, masks: Masks | None = None) -> list[TypedParagraph]:
+    """A paragraph of the file keeps its mask. In any other, the file's tags and code are masked."""
+    if not masks:
+        return [TypedParagraph(start, end, []) for start, end in split_text(text)]
+    parts = _Parts(_parts_of(masks) - _also_prose(masks))
+    found = []
+    for start, end in split_text(text):
+        typed = text[start:end]
+        bullet = words_start(typed)
+        if (spans := masks.get(typed[bullet:])) is None:
+            spans = list(parts.found_in(typed[bullet:]))
+        found.append(TypedParagraph(start, end, [(a + bullet, b + bullet) for a, b in spans]))
+    return found
+
+
+def as_paragraph(typed: str, unscored: Iterable[Span] = ()) -> Paragraph:
+    """`typed_offset` leads from its `text` back to `typed`."""
+    pieces, done = [], 0
+    for start, end in [*sorted(unscored), (len(typed), len(typed))]:
+        start, end = max(start, done), max(start, end, done)
+        pieces.append(Piece(typed[done:start], _START._replace(column=done + 1)))
+        pieces.append(Piece(typed[start:end], _START._replace(column=start + 1), scored=False))
+        done = end
+    return Paragraph(pieces)
+
+
+def typed_offset(paragraph: Paragraph, offset: int) -> int:
+    return paragraph.place_at(offset).column - 1
+
+
+class _Parts:
+    """Finds many strings, as whole words, in one pass over a text."""
+
+    def __init__(self, parts: set[str]) -> None:
+        self._parts = parts
+        lengths: dict[str, set[int]] = {}
+        for part in parts:
+            if first := _TOKEN.match(part):
+                lengths.setdefault(first[0], set()).add(len(part))
+        self._lengths = {first: sorted(each, reverse=True) for first, each in lengths.items()}
+
+    def found_in(self, text: str) -> Iterator[Span]:
+        """Also those that overlap."""
+        for token in _TOKEN.finditer(text) if self._parts else ():
+            start = token.start()
+            for end in (start + length for length in self._lengths.get(token[0], ())):
+                cuts_a_word = re.fullmatch(r"\w\w", text[end - 1 : end + 1])
+                if end <= len(text) and text[start:end] in self._parts and not cuts_a_word:
+                    yield start, end
+
+
+def _blanked_in(words: str, scored: str) -> list[Span]:
+    signs = "".join(
+        "x" if typed != kept else " " if typed == " " else "."
+        for typed, kept in zip(words, scored, strict=True)
+    )
+    return [run.span() for run in _HIDDEN_RUN.finditer(signs)]
+
+
+def _parts_of(masks: Masks) -> set[str]:
+    return {words[start:end] for words, spans in masks.items() for start, end in spans}
+
+
+def _also_prose(masks: Masks) -> set[str]:
+    parts = _Parts(_parts_of(masks))
+    return {
+        words[start:end]
+        for words, spans in masks.items()
+        for start, end in parts.found_in(words)
+        if not _lies_within(start, end, spans)
+    }
+
+
+def _lies_within(start: int, end: int, spans: Sequence[Span]) -> bool:
+    return any(first <= start and end <= last for first, last in spans)

@@ -1,0 +1,56 @@
+"""The one way from a draft's paragraphs to their findings, for check, explain and the server."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import add
+from typing import Any
+
+from pcl_detect.core.text import Span
+from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.review import Review, review
+from pcl_detect.documents import Paragraph, text_to_score
+from pcl_detect.reports.draft_text import as_paragraph, typed_offset
+from pcl_detect.tables.verdict_keys import words_start
+
+
+def review_paragraphs(
+    detector: Detector,
+    paragraphs: Sequence[Paragraph],
+    keywords: Sequence[str] | None = None,
+    **options: Any,
+) -> list[Review | None]:
+    """Marks count along each paragraph's `text`. The options are those of `review`."""
+    starts = [words_start(paragraph.text) for paragraph in paragraphs]
+    texts = [
+        text_to_score(paragraph.scored_text[start:])
+        for paragraph, start in zip(paragraphs, starts, strict=True)
+    ]
+    reviews = review(detector, texts, keywords, **options)
+    return [_moved(each, partial(add, start)) for each, start in zip(reviews, starts, strict=True)]
+
+
+def review_typed(
+    detector: Detector,
+    texts: Sequence[str],
+    unscored: Sequence[Sequence[Span]] | None = None,
+    keywords: Sequence[str] | None = None,
+    **options: Any,
+) -> list[Review | None]:
+    """For paragraphs as a text box holds them. Marks, like `unscored`, count along `texts`."""
+    paragraphs = [
+        as_paragraph(text, spans)
+        for text, spans in zip(texts, unscored or [()] * len(texts), strict=True)
+    ]
+    reviews = review_paragraphs(detector, paragraphs, keywords, **options)
+    return [
+        _moved(each, partial(typed_offset, paragraph))
+        for each, paragraph in zip(reviews, paragraphs, strict=True)
+    ]
+
+
+def _moved(found: Review | None, move: Callable[[int], int]) -> Review | None:
+    if not found:
+        return None
+    marks = [replace(m, start=move(m.start), end=move(m.end - 1) + 1) for m in found.marks]
+    return replace(found, marks=marks)

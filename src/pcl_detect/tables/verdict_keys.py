@@ -1,0 +1,28 @@
+"""When two texts are the same paragraph."""
+
+import re
+
+from pcl_detect.core.text import normalise
+from pcl_detect.documents.paragraphs import BULLET
+from pcl_detect.tables.write import without_apostrophe
+
+_BULLETS = re.compile(f"(?:{BULLET.pattern})*+")
+
+
+def verdict_key(text: str) -> str:
+    """The same whatever the bullet, line breaks, letter case and style of quotes."""
+    line = without_apostrophe(on_one_line(text)).lstrip("\u200b\u2060\ufeff")
+    # A line may also be broken after a hyphen.
+    return normalise(line[words_start(line) :]).casefold().replace("- ", "-")
+
+
+def words_start(text: str) -> int:
+    """After any bullet or number, which some formats keep in a paragraph's text and others not."""
+    bullets = _BULLETS.match(text)
+    return bullets.end() if bullets else 0
+
+
+def on_one_line(text: str) -> str:
+    """Also without what a CSV file or a workbook cannot hold."""
+    text = re.sub(r"[\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+    return re.sub(r"[\s\x00-\x1f]+", " ", text).strip()
