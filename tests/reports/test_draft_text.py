@@ -44,14 +44,13 @@ def test_a_file_with_no_tags_or_code_needs_no_masks():
 
 def test_a_typed_paragraph_is_scored_as_a_files_is_and_marked_as_it_was_typed():
     detector = marking_detector()
-    typed = "  1. We open,  and\n  these po\u00ador\nsouls wait. just a smile"
+    typed = "  1. We open  at six.\n  These po\u00ador\nsouls wait. just a smile"
     (found,) = review_typed(detector, [typed], [[(len(typed) - 12, len(typed))]])
     assert [text.strip() for text in detector._scorer.seen] == [
-        "We open, and these poor souls wait."
+        "We open at six. These poor souls wait."
     ]
-    assert [typed[mark.start : mark.end] for mark in found.marks] == [
-        "these po\u00ador\nsouls wait"
-    ]
+    (mark,) = found.marks
+    assert typed[mark.start : mark.end] == "These po\u00ador\nsouls wait"
 
 
 @pytest.mark.parametrize("unscored", [[(9, 3)], [(-4, 0)], [(50, 90)], [(0, 3), (1, 2), (0, 0)]])
