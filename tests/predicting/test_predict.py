@@ -87,7 +87,8 @@ def test_the_semeval_test_file_gives_a_submission(tmp_path, tiny):
     (tmp_path / "mine.txt").write_text("kept")
     assert pcl("predict", source, "--model", tiny, "--format", "semeval", "-o", tmp_path) is None
     rows = pd.read_csv(source, sep="\t", header=None)
-    flags = Detector.load(tiny).predict(rows[4], rows[2]).iloc[:, ::2].to_numpy(int).tolist()
+    flags = Detector.load(tiny).predict(rows[4], rows[2]).iloc[:, ::2].to_numpy(int)
+    flags = (flags * flags[:, :1]).tolist()
     with zipfile.ZipFile(tmp_path / "submission.zip") as archive:
         for name, columns in (("task1.txt", slice(1)), ("task2.txt", slice(1, 8))):
             expected = "".join(",".join(map(str, row[columns])) + "\n" for row in flags)

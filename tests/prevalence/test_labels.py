@@ -123,7 +123,7 @@ def test_a_released_file_of_labels_opens_whole(name):
         [row.text, row.label, row.chance]
         for row in examples.read_examples(Source(Path(name)), examples.Columns())
     ] == (stored[["text", "label", "draw_chance"]].to_numpy().tolist())
-    # This also replaces that release's own shares.csv.
+    Path("shares.csv").unlink()
     now = shares(*BY, labels=name)
     same = then.columns.drop(["low", "high"])
     assert now[same].equals(then[same])

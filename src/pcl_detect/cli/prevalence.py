@@ -42,13 +42,13 @@ def prevalence(
     reading: TableOptions,
 ) -> None:
     """Estimate each group's share of PCL, with an interval."""
-    from pcl_detect.prevalence.archive import Columns
+    from pcl_detect.prevalence.archive import ArchiveColumns
     from pcl_detect.prevalence.share_file import prevalence
 
     source = reading.source(scored)
     prevalence(
         source,
-        Columns(tuple(by or ()), group, text_column if labels else None, prefix),
+        ArchiveColumns(tuple(by or ()), group, text_column if labels else None, prefix),
         output,
         labels=[
             Source(path, labels_encoding, sheet=labels_sheet, missing=source.missing)

@@ -40,13 +40,13 @@ def sample(
     reading: TableOptions,
 ) -> None:
     """Draw rows to label, for pcl prevalence."""
-    from pcl_detect.prevalence.archive import Columns
+    from pcl_detect.prevalence.archive import ArchiveColumns
     from pcl_detect.prevalence.sample_file import sample
 
     source = reading.source(scored)
     sample(
         source,
-        Columns(tuple(by or ()), text=text_column, prefix=prefix),
+        ArchiveColumns(tuple(by or ()), text=text_column, prefix=prefix),
         output,
         size=size,
         seed=seed,

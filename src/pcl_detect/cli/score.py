@@ -39,20 +39,9 @@ def score(
 
     --input-format, --sheet, --header-row, --no-quoting and --records describe GOLD only.
     """
-    from pcl_detect.evaluation.answer_files import score
+    from pcl_detect.evaluation.answer_files import as_text, score
 
     key = reading.source(gold)
     answers = Source(predictions, key.encoding, missing=key.missing)
     report = score(answers, key, label_column, prefix, order)
-    if as_json:
-        print(json.dumps(report, indent=2))
-        return
-    for section, values in report.items():
-        for name, value in values.items():
-            print(f"{section + '.' + name:<39} {_shown(value)}")
-
-
-def _shown(value: float | list[float]) -> str:
-    if isinstance(value, list):
-        return " to ".join(map(_shown, value))
-    return str(value) if isinstance(value, int) else f"{value:.4f}"
+    print(json.dumps(report, indent=2) if as_json else as_text(report))

@@ -1,7 +1,9 @@
-"""Small tables for a terminal or for Markdown. The first row is the header."""
+"""Text as a table's cells, for a terminal or for Markdown. The first row is the header."""
 
 import re
 from collections.abc import Sequence
+
+from tabulate import tabulate
 
 from pcl_detect.core.errors import printable
 
@@ -9,14 +11,13 @@ Cells = Sequence[Sequence[str]]
 
 
 def plain_table(table: Cells) -> str:
-    shown = [list(map(_on_one_line, row)) for row in table]
-    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in shown)
+    cells = [list(map(_on_one_line, row)) for row in table]
+    return tabulate(cells, tablefmt="plain", disable_numparse=True)
 
 
 def markdown_table(table: Cells) -> str:
-    header, *body = (f"| {' | '.join(map(escaped, row))} |" for row in table)
-    return "\n".join([header, "|---" * len(table[0]) + "|", *body])
+    header, *body = (list(map(escaped, row)) for row in table)
+    return tabulate(body, header, tablefmt="github", stralign=None, disable_numparse=True)
 
 
 def escaped(text: str) -> str:

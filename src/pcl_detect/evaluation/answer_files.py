@@ -10,6 +10,7 @@ import pandas as pd
 
 from pcl_detect.core.errors import PclError, warn
 from pcl_detect.core.labels import CATEGORIES, PCL, score_column
+from pcl_detect.core.text_tables import plain_table
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.matching import Order, matched
@@ -50,6 +51,22 @@ def score(
         warn(f"intervals are left out for more than {MOST_RESAMPLED_ROWS:,} rows.")
         return report
     return report | {"intervals": _intervals(chosen, len(truth))}
+
+
+def as_text(report: Report) -> str:
+    return plain_table(
+        [
+            (f"{section}.{name}", _shown(value))
+            for section, values in report.items()
+            for name, value in values.items()
+        ]
+    )
+
+
+def _shown(value: float | list[float]) -> str:
+    if isinstance(value, list):
+        return " to ".join(map(_shown, value))
+    return str(value) if isinstance(value, int) else f"{value:.4f}"
 
 
 def _read_predictions(source: Source, prefix: str) -> Answers:

@@ -9,16 +9,23 @@ from typing import Any
 import pandas as pd
 
 from pcl_detect.core.errors import PclError, note
-from pcl_detect.core.labels import score_column
+from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.core.output import is_stream, named_format, output_file, protect_input
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import Manifest, load_manifest
+from pcl_detect.detector.learnt import LEARNT_SUFFIX, learnt_digest
 from pcl_detect.detector.names import name_of
 from pcl_detect.predicting.texts import Chunk, TextInput
 from pcl_detect.tables.read import format_of
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.write import SEMEVAL_FILES, SUBMISSION, WRITERS, write_semeval
+from pcl_detect.tables.write import (
+    SEMEVAL_FILES,
+    SUBMISSION,
+    WRITERS,
+    without_apostrophe,
+    write_semeval,
+)
 
 _Scored = Generator[tuple[Chunk, pd.DataFrame], None, None]
 # A detector's name and manifest, and the function that scores chunks with it.
@@ -56,7 +63,8 @@ def predict(
             _check_new_columns(table, manifest, prefix)
         total = given.count_rows()
         with closing(score(given.chunks(table, manifest.kind))) as scored:
-            write(_reported(scored, total, "" if semeval else prefix))
+            marked = _marking_learnt(scored, manifest, table, given.text_column)
+            write(_reported(marked, total, "" if semeval else prefix))
     note(f"Scored by {name}.")
     given.check_all_read()
 
@@ -97,6 +105,8 @@ def _submission_drafts(
 
 def _check_new_columns(table: Table, manifest: Manifest, prefix: str) -> None:
     added = {prefix + name for label in manifest.labels for name in (label, score_column(label))}
+    if manifest.learnt_texts:
+        added.add(prefix + PCL + LEARNT_SUFFIX)
     if taken := added.intersection(table.columns):
         raise PclError(
             f"{table.name} already has a column {min(taken)!r}. Give the new columns other names "
@@ -115,6 +125,17 @@ def _format_by_name(output: Path) -> str:
             "the file's suffix or with --format."
         )
     return kind
+
+
+def _marking_learnt(scored: _Scored, manifest: Manifest, table: Table, text_column: str) -> _Scored:
+    """So that `pcl prevalence` knows which labels cannot judge the detector."""
+    learnt, column = set(manifest.learnt_texts), table.require(text_column)
+    for chunk, predictions in scored:
+        if learnt:
+            texts = (without_apostrophe(table.text(row, column)) for row in chunk.rows)
+            flags = [learnt_digest(text) in learnt for text in texts]
+            predictions[PCL + LEARNT_SUFFIX] = pd.array(flags, "Int8")
+        yield chunk, predictions
 
 
 def _reported(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import LABELS, PCL, score_column
 from pcl_detect.core.progress import progress_bar
+from pcl_detect.detector.learnt import LEARNT_SUFFIX
 from pcl_detect.prevalence.design import Places
 from pcl_detect.prevalence.spelling import article_digest, cells_digest, text_digest, tidy
 from pcl_detect.tables.flags import read_flag
@@ -21,12 +22,13 @@ from pcl_detect.tables.source import counting_order
 from pcl_detect.tables.table import MissingColumnError, Row, Table, cell_text
 
 MOST_GROUPS = 10_000
-# Of a row: its place in the file; its score and flag; the number of its group; and the digests of
-# its article's name (0 for none), of its text, and of all its own cells.
+# Of a row: its place in the file; its score and flag; whether it taught the detector; the number of
+# its group; and the digests of its article's name (0 for none), of its text, and of its own cells.
 _FIELDS = {
     "place": "q",
     "score": "d",
     "flag": "B",
+    "learnt": "B",
     "group": "H",
     "article": "Q",
     "text": "Q",
@@ -35,7 +37,7 @@ _FIELDS = {
 
 
 @dataclass(frozen=True)
-class Columns:
+class ArchiveColumns:
     by: tuple[str, ...] = ()
     article: str | None = None
     # None where rows need not be recognised again.
@@ -65,8 +67,10 @@ class Archive:
 def predicted_columns(table: Table) -> set[str]:
     """Every score and its flag, under any prefix: an archive may hold several detectors' output."""
     ending = re.compile(rf"(.*(?:{'|'.join(LABELS)}))[ _-]score\s*", re.IGNORECASE)
-    scores = filter(None, map(ending.fullmatch, table.columns))
-    return {name for score in scores for name in (score[0], table.find(score[1])) if name}
+    found: set[str | None] = set()
+    for score in filter(None, map(ending.fullmatch, table.columns)):
+        found |= {score[0], table.find(score[1]), table.find(score[1] + LEARNT_SUFFIX)}
+    return set(filter(None, found))
 
 
 @contextmanager
@@ -82,13 +86,14 @@ def open_scored(source: Source, prefix: str) -> Iterator[Table]:
         raise PclError(f"{error} Give the output of pcl predict, and its --prefix.") from error
 
 
-def read_archive(source: Source, columns: Columns) -> Archive:
+def read_archive(source: Source, columns: ArchiveColumns) -> Archive:
     fields: dict[str, array[Any]] = {name: array(kind) for name, kind in _FIELDS.items()}
     numbers: dict[tuple[str, ...], int] = {}
     spellings: dict[int, tuple[str, ...]] = {}
     unscored = 0
     with open_scored(source, columns.prefix) as table:
         score, flag = (table.require(columns.prefix + name) for name in (score_column(PCL), PCL))
+        learnt = table.find(flag + LEARNT_SUFFIX)
         by = list(dict.fromkeys(map(table.require, columns.by)))
         article = columns.article and table.require(columns.article)
         text = columns.text and table.require(columns.text)
@@ -111,6 +116,7 @@ def read_archive(source: Source, columns: Columns) -> Archive:
                 place,
                 _score(table.name, number, row, score),
                 read_flag(table.name, number, row, flag),
+                read_flag(table.name, number, row, learnt) if learnt else 0,
                 group,
                 article_digest(table.text(row, article)) if article else 0,
                 text_digest(row.get(text)) if text else 0,

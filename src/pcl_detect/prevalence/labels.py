@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pcl_detect.core.errors import PclError, warn
-from pcl_detect.prevalence.archive import Columns
+from pcl_detect.prevalence.archive import ArchiveColumns
 from pcl_detect.prevalence.keys import KEY_COLUMN, Key
 from pcl_detect.prevalence.output import listed
 from pcl_detect.prevalence.spelling import article_digest, text_digest, tidy
@@ -42,7 +42,9 @@ def where(answers: Sequence[Answer]) -> str:
     )
 
 
-def read_labels(sources: Sequence[Source], label_column: str, columns: Columns) -> list[Answer]:
+def read_labels(
+    sources: Sequence[Source], label_column: str, columns: ArchiveColumns
+) -> list[Answer]:
     """The rows that have a label. Drawn rows that are blank or gone get a warning."""
     try:
         rows = _read_files(sources, label_column, columns)
@@ -61,7 +63,9 @@ def read_labels(sources: Sequence[Source], label_column: str, columns: Columns) 
     return answers
 
 
-def _read_files(sources: Sequence[Source], label_column: str, columns: Columns) -> list[Answer]:
+def _read_files(
+    sources: Sequence[Source], label_column: str, columns: ArchiveColumns
+) -> list[Answer]:
     given = Counter(source.path.resolve() for source in sources)
     if twice := [source for source in sources if given[source.path.resolve()] > 1]:
         raise PclError(f"{twice[0].name} is given twice. Give each file of labels once.")
@@ -103,7 +107,7 @@ def _count_gone(rows: Sequence[Answer]) -> int:
     return sum(max(sample.size - count, 0) for sample, count in present.items())
 
 
-def _read_file(source: Source, label_column: str, columns: Columns) -> list[Answer]:
+def _read_file(source: Source, label_column: str, columns: ArchiveColumns) -> list[Answer]:
     try:
         with open_table(source, KEY_COLUMN) as table:
             return list(_answers(table, label_column, columns))
@@ -112,7 +116,7 @@ def _read_file(source: Source, label_column: str, columns: Columns) -> list[Answ
         raise PclError(f"{error} {advice} --label-column names their column.") from error
 
 
-def _answers(table: Table, label_column: str, columns: Columns) -> Iterator[Answer]:
+def _answers(table: Table, label_column: str, columns: ArchiveColumns) -> Iterator[Answer]:
     label, key_column = table.require(label_column), table.require(KEY_COLUMN)
     by = list(dict.fromkeys(filter(None, map(table.find, columns.by))))
     article, text = (name and table.find(name) for name in (columns.article, columns.text))

@@ -11,7 +11,7 @@ from pcl_detect.core.errors import PclError, note, warn
 from pcl_detect.core.output import is_stream, output_file
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.prevalence.archive import (
-    Columns,
+    ArchiveColumns,
     open_scored,
     predicted_columns,
     read_archive,
@@ -32,7 +32,7 @@ _WITHOUT_CHANCES = ("csv", "tsv")
 
 def sample(
     source: Source,
-    columns: Columns,
+    columns: ArchiveColumns,
     output: Path,
     *,
     size: int,

@@ -10,7 +10,8 @@ import pandas as pd
 from pcl_detect.core.errors import PclError, note, warn
 from pcl_detect.core.output import output_file
 from pcl_detect.prevalence.agreement import Agreement, agreement
-from pcl_detect.prevalence.archive import Archive, Columns, read_archive, title
+from pcl_detect.prevalence.archive import Archive, ArchiveColumns, read_archive, title
+from pcl_detect.prevalence.estimate import Labelled
 from pcl_detect.prevalence.labels import read_labels, where
 from pcl_detect.prevalence.matching import match_votes
 from pcl_detect.prevalence.output import listed, table_format
@@ -23,7 +24,7 @@ from pcl_detect.tables.write import WRITERS
 
 def prevalence(
     source: Source,
-    columns: Columns,
+    columns: ArchiveColumns,
     output: Path,
     *,
     labels: Sequence[Source] = (),
@@ -49,7 +50,7 @@ def prevalence(
                 "Divide by fewer columns, or leave out --plot."
             )
         labelled, votes = match_votes(answers, archive) if answers else (None, [])
-        results = shares(archive, labelled)
+        results = shares(archive, labelled and _without_learnt(labelled, archive))
         groups = [dict(zip(archive.by, group, strict=True)) for group in archive.groups]
         WRITERS[kind](draft, Table(archive.name, archive.by, iter(())), [(groups, results)])
         if plot and picture:
@@ -57,6 +58,23 @@ def prevalence(
     _report_agreement(agreement(votes))
     for message in _cautions(archive, results):
         warn(message)
+
+
+def _without_learnt(labelled: Labelled, archive: Archive) -> Labelled:
+    """A detector errs less on the rows that taught it, so they would narrow the interval falsely."""
+    kept = archive.rows["learnt"][labelled.places] == 0
+    if not kept.any():
+        raise PclError(
+            f"These labels taught the detector that scored {archive.name}, so they cannot correct "
+            "it. Give the scores of the detector that it was taught from, or label another sample, "
+            "drawn with a new --seed."
+        )
+    if not kept.all():
+        warn(
+            f"left out {(~kept).sum():,} of the labels, since they taught the detector. That "
+            "biases the shares if those rows were picked for their labels or scores."
+        )
+    return Labelled(labelled.places[kept], labelled.labels[kept], labelled.chances[kept])
 
 
 def _report_agreement(found: Agreement) -> None:

@@ -11,17 +11,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.tables.table import Row, Table, encodable
 from pcl_detect.tables.workbook_writer import Layout, write_workbook
 
 if TYPE_CHECKING:
+    import pandas as pd
     import pyarrow as pa
 
-Scored = Iterable[tuple[list[Row], pd.DataFrame]]
+Scored = Iterable[tuple[list[Row], "pd.DataFrame"]]
 
 SEMEVAL_FILES = {"task1.txt": [PCL], "task2.txt": list(CATEGORIES)}
 SUBMISSION = "submission.zip"
@@ -82,12 +81,14 @@ def write_xlsx(path: Path, table: Table, scored: Scored, layout: Layout | None =
 def write_semeval(files: Mapping[str, Path], scored: Scored) -> None:
     """`files` says where each of `SEMEVAL_FILES` goes, and the `SUBMISSION` that packs them.
 
-    The official format has no empty answer, so a row with no text is all zeros.
+    The official format has no empty answer, so a row with no text is all zeros. In the shared
+    task's data only PCL has categories, so a row that is not flagged gets none.
     """
     for _, predictions in scored:
+        is_pcl = predictions[PCL].fillna(0) if PCL in predictions else 1
         for name, labels in SEMEVAL_FILES.items():
             if set(labels) <= set(predictions.columns):
-                flags = predictions[labels].fillna(0)
+                flags = predictions[labels].fillna(0).mul(is_pcl, axis="index")
                 flags.to_csv(files[name], mode="a", header=False, index=False, lineterminator="\n")
     with zipfile.ZipFile(files[SUBMISSION], "w", zipfile.ZIP_DEFLATED) as archive:
         for name in SEMEVAL_FILES:
@@ -137,9 +138,8 @@ def _cells(table: Table, rows: list[Row]) -> Iterator[list[Any]]:
         yield [row.get(column) for column in table.columns]
 
 
-def _values(predictions: pd.DataFrame) -> list[list[Any]]:
-    rows = predictions.to_numpy(object).tolist()
-    return [[None if pd.isna(value) else value for value in row] for row in rows]
+def _values(predictions: "pd.DataFrame") -> list[list[Any]]:
+    return list(predictions.to_numpy(object, na_value=None).tolist())
 
 
 def _json(value: object) -> str:
