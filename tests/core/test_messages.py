@@ -40,6 +40,12 @@ def test_a_line_break_in_a_name_cannot_start_a_message(capsys):
     assert capsys.readouterr().err == "warning: a\n  error: b\n  listed\n"
 
 
+def test_cells_that_look_like_numbers_stay_as_they_are():
+    table = [["Id", "Change"], ["007", "+0.10"], ["1e3", "a|b"]]
+    assert plain_table(table) == "Id   Change\n007  +0.10\n1e3  a|b"
+    assert markdown_table(table).split("\n")[2:] == ["| 007 | +0.10 |", r"| 1e3 | a\|b |"]
+
+
 @pytest.mark.parametrize("layout", [plain_table, markdown_table])
 def test_printed_tables_hold_no_control_character(layout):
     last = layout([["Text"], [f"two\nlines {NAME}"]]).split("\n")[-1]

@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.command import pcl
+from support.detectors import phrase_detector
 from support.project import ROOT
 
 from pcl_detect import Detector
+from pcl_detect.core.labels import CATEGORIES, LABELS
 from pcl_detect.predicting import texts
 
 TEXTS = ["These poor souls need us.", "", "NA", "The council met,\nand voted.", "Rents rose."]
@@ -94,6 +96,17 @@ def test_the_semeval_test_file_gives_a_submission(tmp_path, tiny):
             expected = "".join(",".join(map(str, row[columns])) + "\n" for row in flags)
             assert archive.read(name).decode() == (tmp_path / name).read_text() == expected
     assert (tmp_path / "mine.txt").read_text() == "kept"
+
+
+@pytest.mark.parametrize(("labels", "second"), [(LABELS, "0"), (CATEGORIES, "1")])
+def test_in_a_submission_only_pcl_has_categories(tmp_path, monkeypatch, labels, second):
+    """The second row has a category, but is under the threshold. With no `pcl` it keeps that."""
+    monkeypatch.setattr(Detector, "load", lambda *_: phrase_detector(labels))
+    (source := tmp_path / "a.csv").write_text("id,text\n1,Poor souls.\n2,Just a smile.\n3,\n")
+    threshold = ["--threshold", 0.9] if labels == LABELS else []
+    assert pcl("predict", source, "--format=semeval", "-o", tmp_path, *threshold) is None
+    lines = (tmp_path / "task2.txt").read_text().split()
+    assert lines == ["0,0,0,0,0,1,0", f"0,{second},0,0,0,0,0", "0,0,0,0,0,0,0"]
 
 
 def test_a_failure_midway_leaves_the_earlier_output(source, svm, monkeypatch):

@@ -123,11 +123,10 @@ def test_a_released_file_of_labels_opens_whole(name):
         [row.text, row.label, row.chance]
         for row in examples.read_examples(Source(Path(name)), examples.Columns())
     ] == (stored[["text", "label", "draw_chance"]].to_numpy().tolist())
-    Path("shares.csv").unlink()
     now = shares(*BY, labels=name)
     same = then.columns.drop(["low", "high"])
     assert now[same].equals(then[same])
-    assert "is a sample" in pcl("prevalence", "scored.csv", "-o", name)
+    assert "is not replaced" in pcl("prevalence", "scored.csv", "-o", name)
 
 
 def test_a_released_file_overlaps_with_a_new_copy_of_its_sample(capsys):

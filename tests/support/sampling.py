@@ -22,14 +22,14 @@ def save(rows, name, **options):
 
 
 def sample(*options, scored="scored.csv", kind="csv"):
-    (todo := Path(f"todo.{kind}")).unlink(missing_ok=True)
-    assert pcl("sample", scored, *options, "-o", todo) is None
+    todo = Path(f"todo.{kind}")
+    assert pcl("sample", scored, *options, "-o", todo, "--force") is None
     return READERS[kind](todo)
 
 
 def shares(*options, scored="scored.csv", labels="done.csv"):
     given = ["--labels", labels] if labels else []
-    assert pcl("prevalence", scored, *given, *options, "-o", "shares.csv") is None
+    assert pcl("prevalence", scored, *given, *options, "-o", "shares.csv", "--force") is None
     return pd.read_csv("shares.csv")
 
 

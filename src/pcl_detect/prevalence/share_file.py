@@ -61,7 +61,7 @@ def prevalence(
 
 
 def _without_learnt(labelled: Labelled, archive: Archive) -> Labelled:
-    """A detector errs less on the rows that taught it, so they would narrow the interval falsely."""
+    """A detector errs less on the rows that taught it, which would narrow the interval falsely."""
     kept = archive.rows["learnt"][labelled.places] == 0
     if not kept.any():
         raise PclError(
