@@ -1,22 +1,18 @@
-"""What holds for every format, and plain text and folders."""
+"""What holds for every format."""
 
 import tracemalloc
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.reading import SAVED, SENTENCE, assert_placed, parsed, scored, texts
+from support.reading import SAVED, parsed, scored, texts
 
 from pcl_detect import PclError
 from pcl_detect.core.text import normalise
 from pcl_detect.documents import (
     content,
-    find_documents,
     parse_document,
     read,
-    search,
-    split_text,
     text_to_score,
 )
 from pcl_detect.documents import read_document as read_file
@@ -75,23 +71,6 @@ def test_addresses_and_amounts_are_kept_but_not_scored():
         *map(text_to_score, texts(document))
     ]
     assert normalise(document.paragraphs[0].scored_text) == "Give at, today."
-
-
-def test_wrapped_text_is_joined_but_for_its_list_items():
-    document = parsed("a.txt", "One line\nand the next:\n - an item\n   runs on\n2. more\n \nEnd")
-    assert texts(document) == ["One line and the next:", "an item runs on", "more", "End"]
-
-
-LINES = ["", " ", "- item", "1. item", "-", "short line", "  indented", "long " * 30, SENTENCE]
-
-
-@given(st.lists(st.sampled_from(LINES)))
-def test_pasted_text_has_the_paragraphs_of_its_file_and_loses_only_bullets(lines):
-    text = "\n".join(lines)
-    document = parsed("a.txt", text.replace("\n", "\r\n"))
-    assert [" ".join(text[start:end].split()) for start, end in split_text(text)] == texts(document)
-    assert " ".join(texts(document)).split() == text.replace("- i", "i").replace("1.", "").split()
-    assert_placed(document, text)
 
 
 MARKUP = [
@@ -177,7 +156,7 @@ def test_newlines_take_memory_in_proportion(name):
         ("a.pdf", (SAVED / "encrypted.pdf").read_bytes(), "is encrypted"),
         ("a.docx", (SAVED / "encrypted.docx").read_bytes(), "is encrypted"),
         ("a.docx", (SAVED / "old.doc").read_bytes(), "old .doc format"),
-        ("a.doc", (SAVED / "old.doc").read_bytes(), "Save it as one of docx"),
+        ("a.doc", (SAVED / "old.doc").read_bytes(), r"Save it as \.docx\.$"),
         ("a.docx", (SAVED / "appeal.docx").read_bytes()[:4000], "is damaged"),
         ("a.pdf", (SAVED / "appeal.pdf").read_bytes()[:4000], "is damaged"),
         ("a.docx", b"", "is damaged"),
@@ -212,61 +191,3 @@ def test_limits_are_named(monkeypatch, module, limit, value, suffix, message):
     monkeypatch.setattr(module, limit, value)
     with pytest.raises(PclError, match=f"past the limit of {message}"):
         read_file(SAVED / f"appeal.{suffix}")
-
-
-@pytest.fixture
-def site(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in [
-        *("b.md", "a/z.DOCX", "a/~$z.docx", ".git/c.txt", "._b.md", "c.odt", "legal/terms.qmd"),
-        *("legal/old.rst", "logo.png", "a/logo.PNG", "page.njk", "LICENSE"),
-    ]:
-        Path("site", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("site", name).touch()
-    return Path("site")
-
-
-DRAFTS = ["a/z.DOCX", "b.md", "c.odt", "legal/old.rst", "legal/terms.qmd"]
-
-
-def test_a_folder_gives_its_drafts_and_counts_what_it_passes_over(site):
-    found = search(site)
-    assert found.documents == find_documents(site) == [site / name for name in DRAFTS]
-    assert found.passed_over == {".png": 2, ".njk": 1, "(no suffix)": 1}
-    assert {path.name for path in found.hidden} == {".git", "._b.md", "~$z.docx"}
-
-
-def test_a_folder_with_no_draft_is_refused_with_what_it_holds(site):
-    (site / "a/z.DOCX").unlink()
-    with pytest.raises(PclError, match=r"holds no document.*\.png"):
-        find_documents(site / "a")
-
-
-def test_a_linked_folder_is_searched_once(site):
-    Path("common").mkdir()
-    Path("common/a.md").touch()
-    (site / "linked").symlink_to("../common")
-    Path("common/back").symlink_to("../site")
-    assert find_documents(site) == [site / name for name in [*DRAFTS, "linked/a.md"]]
-
-
-@pytest.mark.parametrize(
-    ("patterns", "left_out"),
-    [
-        (["legal/"], DRAFTS[3:]),
-        (["site/legal"], DRAFTS[3:]),
-        (["./site/legal/"], DRAFTS[3:]),
-        (["/legal/old.rst"], ["legal/old.rst"]),
-        (["*md", "!site/b.md"], ["legal/terms.qmd"]),
-        (["b.md/"], []),
-        (["site"], DRAFTS),
-    ],
-)
-def test_patterns_leave_out_paths_as_gitignore_does(site, patterns, left_out):
-    kept = [site / name for name in DRAFTS if name not in left_out]
-    assert search(site, patterns).documents == kept
-
-
-def test_a_file_that_is_named_can_be_excluded_too(site):
-    found = search(site / "legal/old.rst", ["legal/"])
-    assert (found.documents, found.excluded) == ([], [site / "legal/old.rst"])

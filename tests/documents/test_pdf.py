@@ -149,12 +149,19 @@ def test_a_page_that_shows_unread_text_is_named(page, reason):
     document = pdf_file(NOTE, page, font=UNMAPPED)
     (unread,) = unread_prose(document)
     assert unread.startswith(f"page 2: {reason}")
-    assert document.warnings[0].endswith("were not read: 2.")
+    assert document.warnings[0].endswith(". Page 2, or a part of it, was not read.")
 
 
 @pytest.mark.parametrize("page", [LOGO + NOTE, SCAN + FULL_PAGE, FULL_PAGE + outlines(60), ""])
 def test_a_logo_a_recognised_scan_a_chart_or_a_blank_page_is_no_unread_prose(page):
     assert not unread_prose(pdf_file(NOTE, page))
+
+
+def test_one_warning_names_all_the_pages_with_one_cause():
+    assert pdf_file(NOTE, SCAN, SCAN, NOTE, SCAN).warnings == [
+        "a.pdf has a picture that may be scanned text. Page 2, page 3 and page 5, or parts of "
+        "them, were not read."
+    ]
 
 
 def test_scans_alone_are_refused():

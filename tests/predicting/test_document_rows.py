@@ -20,5 +20,5 @@ def test_predict_gives_the_text_as_written_scores_its_prose_and_names_the_rest(
         ("£25", ""),
         (PATRONIZING, "1"),
     ]
-    for named in ("were not read: 7.", "text after `pcl off` (1)", ".png (1)"):
+    for named in ("Page 7, or a part of it, was not read.", "text after `pcl off` (1)", ".png (1)"):
         assert named in result.stderr

@@ -23,11 +23,11 @@ def scored(document):
 
 
 def left_out(document):
-    return [str(each) for each in document.unread if not each.prose]
+    return [str(each) for each in document.left_out]
 
 
 def unread_prose(document):
-    return [str(each) for each in document.unread if each.prose]
+    return [str(each) for each in document.unread_prose]
 
 
 def assert_placed(document, source):

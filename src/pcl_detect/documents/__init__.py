@@ -1,49 +1,32 @@
-"""Drafts as editors keep them: Word, PDF, HTML, Markdown and plain text.
+"""Drafts as editors keep them: Word, PDF, web pages, e-mails, slides, subtitles and text.
 
-Finding: `search(path, exclude)` gives a `Found`, with a folder's `documents`, the count of the
-other files by suffix in `passed_over`, and the `excluded` and `hidden` paths.
+`search` finds them, and `read_document` gives the paragraphs of one, with an account of all that
+is in none of them. docs/documents.md describes the names that this package gives.
 
-Reading: `read_document` and `parse_document` give a `Document`.
-
-- Each of its `paragraphs` has its `text` as written. Score its `scored_text`, which is as long and
-  has spaces for addresses and code, and show `text` at the same offsets. A paragraph without
-  `has_prose`, such as "£25", is all spaces there, so a detector gives it no score.
-- A paragraph's `kind` is "heading", "quote" or "other", and `Document.without(kinds)` skips some.
-- `unread` lists all that is in no paragraph, each with a `place` and a `reason`. Its `prose` is
-  true if people may read sentences there, and false if it was left out on purpose. `warnings`
-  says the first kind again in sentences.
-
-Bare text: `split_text` gives the start and end of the paragraphs that a .txt file of it would
-have, and `text_to_score` gives the `scored_text` of any string.
-
-Comments: `WordFile(name, data)` has a python-docx `document`, and `anchor(paragraph, start, end)`
-gives the runs in it that hold a phrase.
-
-A new format is one module with a `read` function, and one entry in `read.FORMATS`.
+A new format is one module with a `read` function, and one entry in `formats.FORMATS`.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pcl_detect.documents.content import Unread
-from pcl_detect.documents.folders import Found
+from pcl_detect.documents.content import Unread, decode_text
+from pcl_detect.documents.folders import Found, find_documents, search
+from pcl_detect.documents.formats import FORMATS, document_format
+from pcl_detect.documents.limits import LARGEST_DOCUMENT, MOST_CHARACTERS
 from pcl_detect.documents.paragraphs import Kind, Paragraph, Place, text_to_score
-from pcl_detect.documents.plain import split_text
-from pcl_detect.documents.read import (
-    FORMATS,
-    Document,
-    document_format,
-    find_documents,
-    parse_document,
-    read_document,
-    search,
-)
+from pcl_detect.documents.plain import split_lines, split_text
+from pcl_detect.documents.read import Document, parse_document, read_document
 
 if TYPE_CHECKING:
+    from pcl_detect.documents.word.comments import Comment, write_with_comments
     from pcl_detect.documents.word.runs import Anchor, WordFile
 
 __all__ = [
     "FORMATS",
+    "LARGEST_DOCUMENT",
+    "MOST_CHARACTERS",
     "Anchor",
+    "Comment",
     "Document",
     "Found",
     "Kind",
@@ -51,20 +34,28 @@ __all__ = [
     "Place",
     "Unread",
     "WordFile",
+    "decode_text",
     "document_format",
     "find_documents",
     "parse_document",
     "read_document",
     "search",
+    "split_lines",
     "split_text",
     "text_to_score",
+    "write_with_comments",
 ]
+
+# Imported on first use, so that only a Word file waits for python-docx.
+_WORD = {
+    "Anchor": "runs",
+    "WordFile": "runs",
+    "Comment": "comments",
+    "write_with_comments": "comments",
+}
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that only a Word file waits for python-docx.
-    if name in ("Anchor", "WordFile"):
-        from pcl_detect.documents.word import runs
-
-        return getattr(runs, name)
+    if name in _WORD:
+        return getattr(import_module(f"{__name__}.word.{_WORD[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

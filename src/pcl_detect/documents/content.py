@@ -1,6 +1,6 @@
 """What a reader is given, and where it notes what it leaves out."""
 
-import io
+import codecs
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -30,7 +30,6 @@ class Content:
     name: str
     data: bytes
     encoding: str
-    warnings: list[str] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
 
     def leave_out(self, place: Place, reason: str) -> None:
@@ -41,29 +40,12 @@ class Content:
         self.unread.append(Unread(place, reason, prose=True))
 
     def text(self) -> str:
-        """With each kind of line end as a newline."""
-        advice = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
-        try:
-            text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding).read()
-        except LookupError as error:
-            raise PclError(f"{self.encoding!r} is not a known text encoding.") from error
-        except UnicodeError as error:
-            raise PclError(f"{self.name} is not {self.encoding} text. {advice}") from error
-        if "\0" in text:
-            raise PclError(f"{self.name} holds a NUL character, which text does not. {advice}")
-        return text.removeprefix("\ufeff")
+        return decode_text(self.name, self.data, self.encoding)
 
     def check_length(self, characters: int) -> None:
         if characters > MOST_CHARACTERS:
             raise PclError(
                 f"{self.name} is past the limit of {MOST_CHARACTERS:,} characters. Split it."
-            )
-
-    def check_paragraph(self, characters: int, place: Place) -> None:
-        if characters > LONGEST_TEXT:
-            raise PclError(
-                f"{self.name}, {place}: a paragraph is past the limit of {LONGEST_TEXT:,} "
-                "characters."
             )
 
     def check_markup(self, text: str) -> None:
@@ -77,4 +59,33 @@ class Content:
         return PclError(
             f"{self.name} has pictures but no text, so it is probably scanned. Run text "
             "recognition (OCR) on it first."
+        )
+
+
+def decode_text(name: str, data: bytes, encoding: str = "utf-8") -> str:
+    """The text of the file `name`, with each kind of line end as a newline."""
+    advice = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
+    try:
+        text = data.decode("utf-8-sig" if is_utf8(encoding) else encoding)
+    except LookupError as error:
+        raise PclError(f"{encoding!r} is not a known text encoding.") from error
+    except UnicodeError as error:
+        raise PclError(f"{name} is not {encoding} text. {advice}") from error
+    if "\0" in text:
+        raise PclError(f"{name} holds a NUL character, which text does not. {advice}")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_utf8(encoding: str) -> bool:
+    """However it is spelled."""
+    try:
+        return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+    except LookupError:
+        return False
+
+
+def check_paragraph(name: str, characters: int, place: Place) -> None:
+    if characters > LONGEST_TEXT:
+        raise PclError(
+            f"{name}, {place}: a paragraph is past the limit of {LONGEST_TEXT:,} characters."
         )

@@ -2,17 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from pcl_detect.core.errors import PclError
+from pcl_detect.documents.formats import (
+    FORMATS,
+    NO_PAGES,
+    NO_PROSE,
+    OTHER_DRAFTS,
+    TYPED_FORMATS,
+    document_format,
+)
 
 NO_SUFFIX = "(no suffix)"
-# Drafts with no reader. They are found, and then refused, so that nobody takes them for checked.
-_OTHER_DRAFTS = (".doc", ".odt", ".pages", ".rtf")
 
 
 @dataclass(frozen=True)
@@ -24,15 +30,58 @@ class Found:
     excluded: list[Path] = field(default_factory=list)
     # Files and whole folders whose names start with a dot.
     hidden: list[Path] = field(default_factory=list)
+    # The files passed over that are not pictures, fonts, styles or the like.
+    may_hold_prose: list[Path] = field(default_factory=list)
+    # The documents that are to be read in another format than their suffix names.
+    formats: dict[Path, str] = field(default_factory=dict)
+
+    def format_of(self, document: Path) -> str | None:
+        """The `format` to give `read_document`."""
+        return self.formats.get(document)
 
 
-def find_files(path: Path, exclude: Sequence[str], is_document: Callable[[Path], bool]) -> Found:
+def find_documents(path: Path) -> list[Path]:
+    """A folder's documents at any depth, in order of name. Any other path stands for itself."""
+    return search(path).documents
+
+
+def search(path: Path, exclude: Sequence[str] = (), format: str | None = None) -> Found:
+    """As `find_documents`, but for the paths that a .gitignore of `exclude` would leave out.
+
+    In a folder, a `format` holds for the text files, also those with a suffix such as .php.
+    """
     patterns = _Patterns(exclude, path)
     if patterns.exclude(path):
         return Found(excluded=[path])
     if not path.is_dir():
-        return Found([path])
-    found, entered = Found(), set()
+        return Found([path], formats={path: format} if format else {})
+    found = Found()
+    for file in sorted(_files(path, patterns, found)):
+        suffix = file.suffix.lower()
+        if format and _may_be_in_any_format(file):
+            found.formats[file] = format
+        if file in found.formats or document_format(file) or suffix in OTHER_DRAFTS:
+            found.documents.append(file)
+            continue
+        found.passed_over[suffix or NO_SUFFIX] += 1
+        if suffix not in NO_PROSE:
+            found.may_hold_prose.append(file)
+    if not found.documents and not found.excluded:
+        others = ", ".join(sorted(found.passed_over))
+        only = f" Its files are of other kinds: {others}." if others else ""
+        raise PclError(f"{path} holds no document ({', '.join(FORMATS)}).{only}")
+    return found
+
+
+def _may_be_in_any_format(file: Path) -> bool:
+    if own := document_format(file):
+        return own in TYPED_FORMATS
+    return not any(file.suffix.lower() in known for known in (OTHER_DRAFTS, NO_PROSE, NO_PAGES))
+
+
+def _files(path: Path, patterns: "_Patterns", found: Found) -> Iterator[Path]:
+    """Those that are neither hidden nor excluded. `found` is told of the others."""
+    entered = set()
 
     def wanted(entry: Path) -> bool:
         # Word keeps a ~$ file beside each open document.
@@ -51,13 +100,7 @@ def find_files(path: Path, exclude: Sequence[str], is_document: Callable[[Path],
             continue
         entered.add(real)
         folders[:] = [name for name in sorted(folders) if wanted(Path(folder, name))]
-        for file in filter(wanted, (Path(folder, name) for name in sorted(names))):
-            if is_document(file) or file.suffix.lower() in _OTHER_DRAFTS:
-                found.documents.append(file)
-            else:
-                found.passed_over[file.suffix.lower() or NO_SUFFIX] += 1
-    found.documents.sort()
-    return found
+        yield from filter(wanted, (Path(folder, name) for name in sorted(names)))
 
 
 class _Patterns:
@@ -70,17 +113,18 @@ class _Patterns:
             self._spec = GitIgnoreSpec.from_lines(lines)
         except ValueError as error:
             raise PclError(f"A pattern to exclude is not valid: {error}") from error
-        self._folders = [Path.cwd(), _absolute(named if named.is_dir() else named.parent)]
+        self._named = _absolute(named)
 
     def exclude(self, path: Path) -> bool:
         if not self._spec.patterns:
             return False
         full, end = _absolute(path), "/" if path.is_dir() else ""
-        answers = [
-            self._spec.check_file(full.relative_to(folder).as_posix() + end)
-            for folder in self._folders
-            if folder in full.parents
-        ]
+        folders = [folder for folder in (Path.cwd(), self._named) if folder in full.parents]
+        names = [full.relative_to(folder).as_posix() for folder in folders]
+        if not (names or end):
+            # A file from outside the working folder is known by its name, at the top of no folder.
+            names = [f"../{full.name}"]
+        answers = [self._spec.check_file(name + end) for name in names]
         # The last pattern that matches decides, so that a later ! brings a path back.
         matches = [(each.index, each.include) for each in answers if each.index is not None]
         return bool(matches and max(matches)[1])

@@ -6,13 +6,28 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-Unit = Literal["line", "page", "paragraph", "footnote", "endnote", "header", "footer", "picture"]
+Unit = Literal[
+    "line",
+    "page",
+    "paragraph",
+    "footnote",
+    "endnote",
+    "header",
+    "footer",
+    "picture",
+    "slide",
+    "slide notes",
+    "subject",
+    "attachment",
+    "second",
+]
 Kind = Literal["heading", "quote", "other"]
 
 # The mark of a list item where it is part of the text. Word's bullets are private-use characters.
 BULLET = re.compile(
     r"\s*(?:[\u2022\u2023\u25a0-\u25ff\u27a2\ue000-\uf8ff]\s*|(?:[-*+]|\(?\d{1,2}[.)]|\(?[a-z]\))\s+)"
 )
+SENTENCE_END = re.compile(r"[.!?:\u2026][\"'\u201d\u2019)\d]*$")
 _ADDRESS = re.compile(
     r"\b(?:(?:https?|ftp)://|www\.|mailto:)[^\s\u2014]*[\w/=]"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
@@ -29,14 +44,22 @@ _SAMPLE = 2000
 
 
 class Place(NamedTuple):
-    """Counted from 1. Where the unit is not a line, the column counts along the paragraph."""
+    """Counted from 1, but for the seconds of a film.
+
+    Where the unit is not a line, the column counts along the paragraph.
+    """
 
     unit: Unit
     number: int
     column: int = 1
 
     def __str__(self) -> str:
-        return f"{self.unit} {self.number}"
+        if self.unit == "second":
+            minutes, seconds = divmod(self.number, 60)
+            return f"cue at {minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        if self.unit == "slide notes":
+            return f"notes of slide {self.number}"
+        return "subject" if self.unit == "subject" else f"{self.unit} {self.number}"
 
     def after(self, typed: str) -> "Place":
         """The place that follows `typed`, which starts here."""

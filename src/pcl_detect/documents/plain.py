@@ -1,42 +1,104 @@
-"""Plain text, whether it is wrapped or has a paragraph on each line."""
+"""Plain text, whether it is wrapped or has a paragraph on each line.
 
-import re
-from collections.abc import Iterator
+Every command and the review page divide text here, so that they see the same paragraphs.
+"""
+
+import io
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
 
 from pcl_detect.core.text import Span
-from pcl_detect.documents.content import Content
-from pcl_detect.documents.paragraphs import BULLET, Paragraph, Piece, Place
+from pcl_detect.documents.content import Content, check_paragraph
+from pcl_detect.documents.paragraphs import BULLET, SENTENCE_END, Paragraph, Piece, Place
 
 # Nobody wraps text this wide. Word processors save each paragraph as one such line.
 WIDEST_WRAP = 130
-_BLOCK = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)
-_LINE = re.compile(r"^.*\S", re.MULTILINE)
+# Lines that are judged together, so that a file with no blank line still streams.
+_STRETCH = 200
+
+
+class _Line(NamedTuple):
+    # With its line end.
+    typed: str
+    offset: int
+    number: int
+    column: int = 1
 
 
 def read(content: Content) -> Iterator[Paragraph]:
     text = content.text()
     content.check_length(len(text))
-    place, passed = Place("line", 1), 0
-    for start, end in split_text(text):
-        place, passed = place.after(text[passed:start]), start
-        yield Paragraph([Piece(text[start:end], place)])
+    return split_lines(io.StringIO(text), content.name)
+
+
+def split_lines(lines: Iterable[str], name: str) -> Iterator[Paragraph]:
+    """The paragraphs of the file `name`, which is never held whole. Its lines keep their ends."""
+    for first, typed in _typed_paragraphs(lines, name):
+        yield Paragraph([Piece(typed, Place("line", first.number, first.column))])
 
 
 def split_text(text: str) -> Iterator[Span]:
-    """Where each paragraph starts and ends, without the mark of a list item.
+    """Where each paragraph starts and ends, without the mark of a list item."""
+    for first, typed in _typed_paragraphs(io.StringIO(text, newline=""), name=None):
+        yield first.offset, first.offset + len(typed)
 
-    Blank lines part the text into blocks. In a block, a list item starts a paragraph, and so does
-    every line if one of them is too long to have been wrapped.
-    """
-    for block in _BLOCK.finditer(text):
-        wrapped = all(len(line[0]) <= WIDEST_WRAP for line in _LINE.finditer(text, *block.span()))
-        start = end = block.start()
-        for line in _LINE.finditer(text, *block.span()):
-            bullet = BULLET.match(text, *line.span())
-            if bullet or not wrapped:
-                if start < end:
-                    yield start, end
-                start = bullet.end() if bullet else line.start()
-            end = line.end()
-        if start < end:
-            yield start, end
+
+def _typed_paragraphs(lines: Iterable[str], name: str | None) -> Iterator[tuple[_Line, str]]:
+    """Each with its first line. Only those of a file that has a `name` are held to the limit."""
+    for _, paragraph in groupby(_in_paragraphs(lines), key=lambda each: each[0]):
+        held, length = list[_Line](), 0
+        for _, line in paragraph:
+            held.append(line)
+            if name is not None:
+                check_paragraph(
+                    name, length + len(line.typed.rstrip()), Place("line", held[0].number)
+                )
+            length += len(line.typed)
+        if typed := "".join(line.typed for line in held).rstrip():
+            yield held[0], typed
+
+
+def _in_paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, _Line]]:
+    """Each line that has text, without a list item's mark, after the number of its paragraph."""
+    paragraph = 0
+    for has_text, block in groupby(_numbered(lines), key=lambda line: bool(line.typed.strip())):
+        above = ""
+        while has_text and (stretch := list(islice(block, _STRETCH))):
+            texts = [line.typed.rstrip() for line in stretch]
+            is_wide = max(map(len, texts)) > WIDEST_WRAP
+            by_sentence = _breaks_follow_sentences(texts)
+            for line, text in zip(stretch, texts, strict=True):
+                bullet = BULLET.match(text)
+                if bullet or is_wide or not above or (by_sentence and not _runs_on(above, text)):
+                    paragraph += 1
+                if bullet:
+                    mark = bullet.end()
+                    line = _Line(line.typed[mark:], line.offset + mark, line.number, 1 + mark)
+                yield paragraph, line
+                above = text
+
+
+def _numbered(lines: Iterable[str]) -> Iterator[_Line]:
+    offset = 0
+    for number, typed in enumerate(lines, 1):
+        yield _Line(typed, offset, number)
+        offset += len(typed)
+
+
+def _breaks_follow_sentences(lines: list[str]) -> bool:
+    """Wrapping breaks a line at the end of a sentence only now and then."""
+    ends = sum(_ends_sentence(above) and not _goes_on(below) for above, below in pairwise(lines))
+    return ends >= 2 and ends > (len(lines) - 1) / 2
+
+
+def _runs_on(above: str, below: str) -> bool:
+    return _goes_on(below) and not _ends_sentence(above)
+
+
+def _goes_on(line: str) -> bool:
+    return line.lstrip()[0].islower()
+
+
+def _ends_sentence(line: str) -> bool:
+    return bool(SENTENCE_END.search(line[-WIDEST_WRAP:]))

@@ -1,38 +1,16 @@
-"""The formats, and opening a document."""
+"""Opening a document, in any format."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.documents.content import Content, Unread
-from pcl_detect.documents.folders import Found, find_files
+from pcl_detect.documents.content import Content, Unread, check_paragraph
+from pcl_detect.documents.formats import FORMATS, advice_for, document_format
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.documents.paragraphs import Kind, Paragraph
-
-
-class Format(NamedTuple):
-    suffixes: tuple[str, ...]
-    read: Callable[[Content], Iterable[Paragraph]]
-
-
-def _reader(module: str) -> Callable[[Content], Iterable[Paragraph]]:
-    """Its libraries are imported when a file needs them, which spares every other command."""
-    return lambda content: import_module(f"pcl_detect.documents.{module}").read(content)
-
-
-FORMATS = {
-    "docx": Format((".docx",), _reader("word.read")),
-    "pdf": Format((".pdf",), _reader("pdf.read")),
-    "html": Format((".html", ".htm", ".xhtml"), _reader("web.read")),
-    "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), _reader("markdown.read")),
-    "txt": Format((".txt", ".text"), _reader("plain")),
-    # Its markup is light enough to be scored along with its words.
-    "rst": Format((".rst",), _reader("plain")),
-}
 
 
 @dataclass(frozen=True)
@@ -43,6 +21,16 @@ class Document:
     warnings: list[str]
     unread: list[Unread] = field(default_factory=list)
 
+    @property
+    def unread_prose(self) -> list[Unread]:
+        """The parts where people may read sentences that were not scored."""
+        return [part for part in self.unread if part.prose]
+
+    @property
+    def left_out(self) -> list[Unread]:
+        """The parts that are no prose, that nobody sees, or that the author switched off."""
+        return [part for part in self.unread if not part.prose]
+
     def without(self, kinds: Collection[Kind]) -> "Document":
         """The paragraphs of these kinds become parts that are left out on purpose."""
         kept = [each for each in self.paragraphs if each.kind not in kinds]
@@ -52,27 +40,6 @@ class Document:
             if each.kind in kinds
         ]
         return replace(self, paragraphs=kept, unread=sorted([*self.unread, *skipped]))
-
-
-def document_format(path: PurePath) -> str | None:
-    """The key in `FORMATS` that the suffix names, if any."""
-    suffix = path.suffix.lower()
-    return next((name for name, known in FORMATS.items() if suffix in known.suffixes), None)
-
-
-def find_documents(path: Path) -> list[Path]:
-    """A folder's documents at any depth, in order of name. Any other path stands for itself."""
-    return search(path).documents
-
-
-def search(path: Path, exclude: Sequence[str] = ()) -> Found:
-    """As `find_documents`, but for the paths that a .gitignore of `exclude` would leave out."""
-    found = find_files(path, exclude, lambda file: document_format(file) is not None)
-    if not found.documents and not found.excluded:
-        others = ", ".join(sorted(found.passed_over))
-        only = f" Its files are of other kinds: {others}." if others else ""
-        raise PclError(f"{path} holds no document ({', '.join(FORMATS)}).{only}")
-    return found
 
 
 def read_document(path: Path, encoding: str = "utf-8", format: str | None = None) -> Document:
@@ -96,31 +63,33 @@ def parse_document(
     """Without a `format`, the suffix of `name` decides."""
     format = format or document_format(PurePath(name))
     if format not in FORMATS:
-        raise PclError(
-            f"{name} is not in a format that is read as a document. Save it as one of "
-            f"{', '.join(FORMATS)}, or name its format with --input-format."
-        )
+        advice = advice_for(PurePath(name), data)
+        raise PclError(f"{name} is not in a format that is read as a document. {advice}")
     if len(data) > LARGEST_DOCUMENT:
         raise PclError(f"{name} is past the limit of {LARGEST_DOCUMENT:,} bytes. Split it.")
     content = Content(name, data, encoding)
     paragraphs, characters = [], 0
-    for paragraph in FORMATS[format].read(content):
+    for paragraph in import_module(f"pcl_detect.documents.{FORMATS[format].reader}").read(content):
         if paragraph.text:
-            content.check_paragraph(len(paragraph.text), paragraph.place)
+            check_paragraph(name, len(paragraph.text), paragraph.place)
             content.check_length(characters := characters + len(paragraph.text))
             paragraphs.append(paragraph)
     unread = sorted(set(content.unread))
-    content.warnings.extend(_warnings(name, unread))
+    warnings = list(_warnings(name, unread))
     if not any(paragraph.has_prose for paragraph in paragraphs):
-        content.warnings.append(f"{name} has no text to score.")
-    return Document(name, paragraphs, content.warnings, unread)
+        warnings.append(f"{name} has no text to score.")
+    return Document(name, paragraphs, warnings, unread)
 
 
 def _warnings(name: str, unread: list[Unread]) -> Iterator[str]:
-    numbers: dict[tuple[str, str], list[int]] = {}
+    places: dict[str, dict[str, None]] = {}
     for place, reason, prose in unread:
         if prose:
-            numbers.setdefault((reason, place.unit), []).append(place.number)
-    for (reason, unit), found in numbers.items():
-        listed = ", ".join(map(str, dict.fromkeys(found)))
-        yield f"{name} has {reason}. These {unit}s, or parts of them, were not read: {listed}."
+            places.setdefault(reason, {})[str(place)] = None
+    for reason, found in places.items():
+        *others, last = found
+        if others:
+            unread_parts = f"{', '.join(others)} and {last}, or parts of them, were"
+        else:
+            unread_parts = f"{last}, or a part of it, was"
+        yield f"{name} has {reason}. {unread_parts[0].upper()}{unread_parts[1:]} not read."

@@ -14,7 +14,7 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from pcl_detect.documents.content import Content
+from pcl_detect.documents.content import Content, check_paragraph
 from pcl_detect.documents.paragraphs import reads_as_prose
 from pcl_detect.documents.web.elements import NEVER_SHOWN
 from pcl_detect.documents.web.markers import Source, marker
@@ -128,7 +128,7 @@ class _Renderer:
     def _inline(self, typed: str, start: int) -> str:
         # A very long word is the data of a picture.
         length = len(re.sub(r"\S{1000,}|\s{2,}", " ", typed))
-        self._content.check_paragraph(length, self._source.place(start))
+        check_paragraph(self._content.name, length, self._source.place(start))
         tokens = self._parser.inline.parse(typed, self._parser, self._references, [])
         return "".join(self._spans(tokens, start, start + len(typed)))
 

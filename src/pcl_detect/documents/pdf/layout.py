@@ -9,8 +9,8 @@ from itertools import pairwise
 import simplemma
 
 from pcl_detect.documents.content import Content
-from pcl_detect.documents.paragraphs import BULLET, Kind, Paragraph, Piece, Place
-from pcl_detect.documents.pdf.running_heads import SENTENCE_END, Line, running_heads
+from pcl_detect.documents.paragraphs import BULLET, SENTENCE_END, Kind, Paragraph, Piece, Place
+from pcl_detect.documents.pdf.running_heads import Line, running_heads
 
 # Word marks the items of an inner list with the letter o, or with "a." and "ii."
 _BULLET = re.compile(rf"{BULLET.pattern}|(?:o|[a-z]\.|[ivx]{{2,4}}[.)])\s+(?=\D)")

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from pcl_detect.documents.paragraphs import is_label
+from pcl_detect.documents.paragraphs import SENTENCE_END, is_label
 
-SENTENCE_END = re.compile(r"[.!?:\u2026][\"'\u201d\u2019)\d]*$")
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?#(?: (?:of|/) #)?\W*")
 # In font sizes. Even double-spaced lines of one paragraph are closer than this.
 _APART = 2.5
