@@ -68,4 +68,4 @@ def measure() -> Results:
 
 def _scoring(outcome: Outcome) -> Work:
     scorer = scorer_of(outcome.members[0])
-    return lambda rows: scorer.logits(rows["text"].tolist(), rows["context"].tolist())
+    return lambda rows: scorer.read(rows["text"].tolist(), rows["context"].tolist()).logits

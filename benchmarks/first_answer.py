@@ -13,7 +13,8 @@ from pathlib import Path
 
 from benchmarks.common import Results, detector_folder, export_of
 from pcl_detect.core.files import read_json, write_json
-from pcl_detect.detector.names import MANIFEST_FILE, STARTER
+from pcl_detect.detector.files import MANIFEST_FILE
+from pcl_detect.detector.names import STARTER
 
 RELEASE = "63a7952"
 ROUNDS = 3

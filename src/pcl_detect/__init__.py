@@ -1,5 +1,6 @@
 """Detect patronizing and condescending language."""
 
+import os
 from typing import TYPE_CHECKING
 
 from pcl_detect.core.errors import PclError, require_library
@@ -7,6 +8,10 @@ from pcl_detect.core.errors import PclError, require_library
 if TYPE_CHECKING:
     from pcl_detect.detector.detector import Detector
     from pcl_detect.teaching.train import train_detector
+
+# Both libraries report to their makers unless this is set before they are imported.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Detector", "PclError", "train_detector"]
 

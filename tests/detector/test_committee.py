@@ -15,7 +15,7 @@ from support.tiny import tiny_recipe
 from pcl_detect import Detector
 from pcl_detect.core.labels import LABELS
 from pcl_detect.core.params import load_params
-from pcl_detect.detector.committee import Mix, Seat
+from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.models.calibration import calibrate
 from pcl_detect.training.plan import Planner
 from pcl_detect.training.run import Run
@@ -64,7 +64,7 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
 
     detector = assert_detector_gives_its_predictions(project, "both", parts.dev)
     assert any(detector.highlight(parts.dev["text"]))
-    assert detector.token_scores("Poor souls.")[0].categories.shape[1] == 7
+    assert detector.examine("Poor souls.")[0].tokens().categories.shape[1] == 7
     assert "members:" in (project.root / "data/models/both/README.md").read_text()
 
     # Each row's PCL logit is the mean over the members' runs that did not train on it.

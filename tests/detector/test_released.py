@@ -53,7 +53,8 @@ def test_every_entry_of_the_second_params_can_be_planned():
 
 
 def test_a_format_1_highlighter_scores_tokens_without_categories():
-    blank, scores = Detector.load(FORMAT_1 / "tiny").token_scores(["", "  Poor &amp; alone"])
+    blank, examined = Detector.load(FORMAT_1 / "tiny").examine(["", "  Poor &amp; alone"])
+    scores = examined.tokens()
     assert blank is None
     assert scores.categories is None
     assert (scores.offsets.min(), scores.offsets.max()) == (2, 18)

@@ -25,7 +25,7 @@ from pcl_detect.models.phrases import formula
 from pcl_detect.models.phrases.heads import Heads
 from pcl_detect.models.phrases.reading import members_of, window_bounds
 from pcl_detect.models.torch_trunk import TorchTrunk
-from pcl_detect.models.trunks import TrunkSettings
+from pcl_detect.models.trunk import TrunkSettings
 from pcl_detect.training.features import pairs_of, trunks_of
 from pcl_detect.training.fit import fit
 from pcl_detect.training.store import Store
@@ -65,7 +65,7 @@ def test_it_learns_labels_and_takes_every_check(workshop, recipe):
 def test_its_marks_follow_the_gold_spans_that_it_learnt(workshop, recipe, parts):
     rows, keen = with_spans(parts.train), {"span_weight": 10, "epochs": 30, "ratio": 0.5}
     folder = workshop.detector("keen", {"keen": recipe.model_copy(update=keen)})
-    found = Detector.load(folder).token_scores(rows["text"], rows["context"])
+    found = [each.tokens() for each in Detector.load(folder).examine(rows["text"], rows["context"])]
     scores = np.concatenate([tokens.pcl for tokens in found])
     pairs = zip(gold_masks(rows), found, strict=True)
     inside = np.concatenate([gold[tokens.offsets[:, 1] - 1] for gold, tokens in pairs])
@@ -117,8 +117,7 @@ def test_one_pass_scores_and_marks_a_long_text_by_its_windows(phrases, parts, pa
     detector, text = Detector.load(phrases), "  " + " ".join(parts.dev["text"][:12])
     (reviewed,) = review(detector, [text], threshold=0.3)
     assert passes == [[1, 2]]
-    answers, evidence_for = detector.examine([text])
-    windows = evidence_for([0])[0].windows
+    answers, windows = detector.predict([text]), detector.examine([text])[0].windows()
     assert max(score for *_, score in windows) == pytest.approx(answers["pcl_score"][0], abs=1e-5)
     assert (windows[0][0], windows[-1][1]) == (2, len(text))
     strong = [(start, end) for start, end, score in windows if score >= 0.3]
@@ -151,7 +150,7 @@ def test_it_marks_without_spans_or_categories(workshop, recipe, corpus, parts, t
     marks = [mark for each in review(detector, list(parts.dev["text"])) for mark in each.marks]
     assert marks
     assert {mark.category for mark in marks} == {None}
-    assert np.ptp(detector.token_scores(parts.dev["text"].iloc[0])[0].pcl) > 0.1
+    assert np.ptp(detector.examine(parts.dev["text"].iloc[0])[0].tokens().pcl) > 0.1
 
 
 def test_entries_that_read_one_encoder_share_its_pass(recipe, corpus, tmp_path, passes):

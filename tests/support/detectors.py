@@ -5,7 +5,9 @@ import numpy as np
 from pcl_detect import Detector
 from pcl_detect.core.labels import LABELS
 from pcl_detect.detector.folder import Manifest
+from pcl_detect.features.sentences import sentence_spans
 from pcl_detect.models.calibration import Calibration
+from pcl_detect.models.scorer import Reading, Unit, Windows
 
 # Each phrase's category, and the logit that it gives to that category and to PCL.
 PHRASES = {
@@ -17,12 +19,27 @@ PLAIN = -2.0
 
 
 class PhraseScorer:
-    def __init__(self, labels):
-        self.labels, self.seen = labels, []
+    """`marks` makes a reading's marks from its texts."""
+
+    def __init__(self, labels, sentences=False, marks=lambda texts: None):
+        self.labels, self.seen, self.marks = labels, [], marks
+        self.unit = Unit.SENTENCE if sentences else Unit.PARAGRAPH
+
+    def read(self, texts, contexts, marks=False):
+        windows = self._sentences(texts) if self.unit == Unit.SENTENCE else None
+        return Reading(self.logits(texts, contexts), self.marks(texts), windows)
 
     def logits(self, texts, contexts):
         self.seen += texts
         return np.array([[self._logit(text, label) for label in self.labels] for text in texts])
+
+    def _sentences(self, texts):
+        spans = [(row, *span) for row, text in enumerate(texts) for span in sentence_spans(text)]
+        shortfalls = [
+            self._logit(texts[row], "pcl") - self._logit(texts[row][start:end], "pcl")
+            for row, start, end in spans
+        ]
+        return Windows(np.array(spans)[:, 0], np.array(spans)[:, 1:], np.array(shortfalls))
 
     def _logit(self, text, label):
         found = [
@@ -33,7 +50,7 @@ class PhraseScorer:
         return max(found, default=PLAIN)
 
 
-def phrase_detector(labels=LABELS):
+def phrase_detector(labels=LABELS, **options):
     fits = dict.fromkeys(labels, Calibration(slope=1, intercept=0, threshold=0.5))
     manifest = Manifest(kind="classical", trained_on="table", keywords=[], labels=fits)
-    return Detector(manifest, PhraseScorer(labels))
+    return Detector(manifest, PhraseScorer(labels, **options))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from pcl_detect.core.labels import CATEGORIES, LABELS
-from pcl_detect.detector.clauses import TokenScores
+from pcl_detect.models.marks import Marks, TermMarks
 from support.detectors import PHRASES, phrase_detector
 
 
@@ -24,20 +24,22 @@ def _token_scores(text, with_categories):
             if not re.search("[,.]", text[right:start] + text[end:left]):
                 pcl[token] = 0.9 - 0.01 * CATEGORIES[::-1].index(category)
                 categories[token, CATEGORIES.index(category)] = 1
-    return TokenScores(np.array(words), pcl, categories if with_categories else None)
+    return np.array(words).reshape(-1, 2), np.column_stack([pcl, categories][: 1 + with_categories])
 
 
-def marking_detector(labels=LABELS, knows="categories"):
+def _marks(texts, knows):
+    if knows == "terms":
+        return TermMarks.of(texts, [[span for span, _ in _phrases_in(text)] for text in texts])
+    if knows == "nothing":
+        return None
+    offsets, scores = zip(*(_token_scores(t, knows == "categories") for t in texts), strict=True)
+    rows = np.repeat(range(len(texts)), list(map(len, offsets)))
+    return Marks(rows, np.concatenate(offsets).astype(int), np.concatenate(scores), np.array([0.5]))
+
+
+def marking_detector(labels=LABELS, knows="categories", sentences=False):
     """It `knows` each token's "categories", only the "tokens", only "terms", or "nothing"."""
-    detector = phrase_detector(labels)
-    detector.token_scores = lambda texts, *_, **__: [
-        _token_scores(text, knows == "categories") if knows in ("categories", "tokens") else None
-        for text in texts
-    ]
-    detector.highlight = lambda texts, *_, **__: [
-        [span for span, _ in _phrases_in(text) if knows == "terms"] for text in texts
-    ]
-    return detector
+    return phrase_detector(labels, sentences=sentences, marks=lambda texts: _marks(texts, knows))
 
 
 def load_instead(monkeypatch, detector):

@@ -19,16 +19,18 @@ from support.tiny import FAMILIES, tiny_recipe
 from pcl_detect import Detector
 from pcl_detect.core.files import read_json, write_json
 from pcl_detect.core.labels import LABELS, score_column
-from pcl_detect.detector.committee import CommitteeScorer, Mix, Seat
-from pcl_detect.detector.folder import Manifest, load_manifest, load_scorer, save_detector
+from pcl_detect.detector.committee import CommitteeScorer
+from pcl_detect.detector.folder import Manifest, load_manifest, save_detector
+from pcl_detect.detector.loading import load_scorer
+from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.exported import INPUTS, open_session
 from pcl_detect.models.highlighter import Highlighter
 from pcl_detect.models.network import Network
+from pcl_detect.models.onnx_graph import INPUTS, Graph
 from pcl_detect.models.torch_trunk import TorchTrunk
 from pcl_detect.models.transformer import TransformerScorer
-from pcl_detect.models.trunks import TrunkSettings
+from pcl_detect.models.trunk import TrunkSettings
 from pcl_detect.training.cards.card import write_card
 from pcl_detect.training.export.folder import export_detector
 from pcl_detect.training.export.graph import network_graph, trunk_graph
@@ -65,7 +67,10 @@ def test_float32_agrees_with_torch(encoders, texts, tmp_path, family):
     export_detector(before, after := tmp_path / "onnx")
 
     np.testing.assert_allclose(scores(after, texts), scores(before, texts), atol=1e-3)
-    marks = [Detector.load(folder).token_scores(texts[-2:]) for folder in (before, after)]
+    marks = [
+        [each.tokens() for each in Detector.load(folder).examine(texts[-2:])]
+        for folder in (before, after)
+    ]
     for expected, actual in zip(*marks, strict=True):
         for part, exported in zip(expected, actual, strict=True):
             np.testing.assert_allclose(exported, part, atol=1e-3)
@@ -99,9 +104,9 @@ def test_int8_rounds_every_layer_of_albert_though_they_share_weights(tmp_path, e
 
     ids = np.random.default_rng(0).integers(5, 500, (8, 40))
     feed = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
-    exact = open_session(graph.SerializeToString()).run(None, feed)[-1]
+    exact = Graph(graph.SerializeToString()).run(None, feed)[-1]
     quantise(graph, [feed])
-    rounded = open_session(graph.SerializeToString()).run(None, feed)[-1]
+    rounded = Graph(graph.SerializeToString()).run(None, feed)[-1]
     kinds = [node.op_type for node in graph.graph.node]
     # Six in a layer, and the one after the embeddings. Attention's two have no weights.
     assert (kinds.count("MatMulInteger"), kinds.count("MatMul")) == (19, 6)
@@ -123,7 +128,7 @@ def test_int8_keeps_its_precision_beside_shifted_and_wide_channels():
     """)
     model.graph.initializer.append(numpy_helper.from_array(weight, "weight"))
     quantise(model, [{"states": states[:100]}])
-    (result,) = open_session(model.SerializeToString()).run(None, {"states": states[100:]})
+    (result,) = Graph(model.SerializeToString()).run(None, {"states": states[100:]})
     exact = states[100:] @ weight
     assert 0 < (result - exact).std() < 0.015 * exact.std(axis=0).mean()
     # Processors without VNNI add two products of a byte and a weight in 16 bits.

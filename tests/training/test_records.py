@@ -355,8 +355,7 @@ class Spy:
 sys.meta_path.insert(0, Spy())
 os.environ.pop("ORT_DISABLE_TELEMETRY", None)
 os.environ.update(dict(each.split("=") for each in sys.argv[1:]))
-from pcl_detect.models.exported import open_session
-open_session(b"")
+import pcl_detect.models.onnx_graph
 """
     assert project.run(sys.executable, "-c", script, fails=True).strip() == "1"
     assert (

@@ -40,6 +40,13 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 
 
+def deepest_cause(error: BaseException) -> str:
+    """Libraries wrap a failed download in errors that guess at its reason."""
+    while cause := error.__cause__ or (not error.__suppress_context__ and error.__context__):
+        error = cause
+    return first_line(error)
+
+
 def printable(text: str) -> str:
     """On one line, with control characters spelled out. Users' files and their names hold any."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -3,11 +3,9 @@
 import io
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
-
-Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -22,8 +20,8 @@ class _Lines(io.TextIOBase):
 
 
 def progress_bar(
-    items: Iterable[Item] | None, doing: str, total: int | None = None, **options: Any
-) -> "tqdm[Item]":
+    items: Iterable[Any] | None, doing: str, total: int | None = None, **options: Any
+) -> "tqdm[Any]":
     """Takes tqdm's options. With no `items`, the caller reports each step with `update`."""
     if not sys.stderr.isatty():
         options |= dict.fromkeys(("delay", "mininterval", "maxinterval"), SECONDS_BETWEEN_LINES)

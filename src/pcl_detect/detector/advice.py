@@ -35,7 +35,7 @@ ADVICE: dict[str | None, Advice] = {
     ),
     "authority_voice": Advice(
         "Speaks for them",
-        "Quote the people concerned, instead of speaking for them or telling them what to do.",
+        "Say what you know first-hand, instead of speaking for a group or telling it what to do.",
         "Refugees must learn to put the past behind them.",
         "\u201cI want my nursing diploma to count here,\u201d says Samira, who arrived last year.",
     ),

@@ -58,6 +58,12 @@ class TokenScores(NamedTuple):
         """`by_label` has a column for PCL, and then one for each category or none."""
         return cls(offsets, by_label[:, 0], by_label[:, 1:] if by_label.shape[1] > 1 else None)
 
+    def within(self, start: int, end: int) -> "TokenScores":
+        """The tokens of this part of the text, with offsets that count from its start."""
+        own = (self.offsets[:, 0] < end) & (start < self.offsets[:, 1])
+        categories = None if self.categories is None else self.categories[own]
+        return TokenScores((self.offsets[own] - start).clip(min=0), self.pcl[own], categories)
+
 
 class Clause(NamedTuple):
     start: int

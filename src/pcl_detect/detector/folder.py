@@ -7,20 +7,20 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from pcl_detect.core.checkpoints import fingerprint
-from pcl_detect.core.errors import PclError, first_line, naming_missing_libraries
+from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.core.files import read_json, whole_folder, write_json
 from pcl_detect.core.labels import LABELS
 from pcl_detect.core.seal import checksum
-from pcl_detect.detector.committee import COMMITTEE_FILE, MEMBERS_FOLDER, CommitteeScorer, Mix
-from pcl_detect.detector.names import MANIFEST_FILE, locate
+from pcl_detect.detector.files import MANIFEST_FILE
+from pcl_detect.detector.names import DetectorName, locate
 from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.job import Scorer
-from pcl_detect.models.phrase_scorer import PhraseScorer
-from pcl_detect.models.phrases.heads import Heads
+from pcl_detect.models.scorer import Scorer
+from pcl_detect.models.trunk import SKELETON_FILE
 
 # 2 adds committees, exports, mean pooling and the highlighter's categories. 3 adds phrase heads,
-# `outputs`, `category_rates` and `learnt_texts`. Older folders are read as they are.
-FORMAT_VERSION = 3
+# `outputs`, `category_rates` and `learnt_texts`. 4 adds reading by sentence, skeletons and the
+# corrections of `pcl train`. Older folders are read as they are.
+FORMAT_VERSION = 4
 
 
 class Manifest(BaseModel, frozen=True):
@@ -40,7 +40,9 @@ class Manifest(BaseModel, frozen=True):
 
     @property
     def digest(self) -> str:
-        return fingerprint(self.model_dump(), [])[:12]
+        # A skeleton is only another way to run the same weights.
+        files = {name: crc for name, crc in self.files.items() if name != SKELETON_FILE}
+        return fingerprint(self.model_dump() | {"files": files}, [])[:12]
 
 
 def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
@@ -55,9 +57,9 @@ def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
             shutil.copymode(folder / MANIFEST_FILE, path)
 
 
-def load_manifest(folder: Path) -> Manifest:
-    """Read the manifest and check the folder against it. It may be given by a detector's name."""
-    folder = locate(folder)
+def load_manifest(detector: DetectorName) -> Manifest:
+    """Read the manifest and check the folder against it."""
+    folder = locate(detector)
     if not (folder / MANIFEST_FILE).is_file():
         problem = f"it has no {MANIFEST_FILE}" if folder.exists() else "it does not exist"
         raise PclError(
@@ -88,40 +90,3 @@ def _in_order(content: dict[str, Any]) -> dict[str, Any]:
     if set(order) != set(labels):
         raise ValueError("its outputs and its labels differ")
     return {label: labels[label] for label in order}
-
-
-def load_scorer(folder: Path, manifest: Manifest, device: str) -> Scorer:
-    with naming_missing_libraries():
-        return _load(locate(folder), manifest.kind, list(manifest.labels), device)
-
-
-def _load(folder: Path, kind: str, labels: list[str], device: str) -> Scorer:
-    if kind == "committee":
-        return _load_committee(folder, device)
-    if kind == "phrases":
-        return PhraseScorer.load(folder, device)
-    # Imported here, so that a classical detector does not wait for torch.
-    if kind == "transformer":
-        from pcl_detect.models.transformer import TransformerScorer
-
-        return TransformerScorer.load(folder, device)
-    if kind == "onnx":
-        from pcl_detect.models.exported import ExportedScorer
-
-        return ExportedScorer.load(folder)
-    from pcl_detect.models.classical import ClassicalScorer
-
-    return ClassicalScorer.load(folder, labels)
-
-
-def _load_committee(folder: Path, device: str) -> CommitteeScorer:
-    mix = Mix(**read_json(folder / COMMITTEE_FILE))
-    members: dict[str, Scorer] = {}
-    for seat in mix.seats:
-        own = folder / MEMBERS_FOLDER / seat.name
-        lender = members.get(seat.trunk_of or "")
-        if seat.kind == "phrases" and isinstance(lender, PhraseScorer):
-            members[seat.name] = PhraseScorer(Heads.load(own), lender.trunk)
-        else:
-            members[seat.name] = _load(own, seat.kind, list(seat.shares), device)
-    return CommitteeScorer(mix, list(members.values()))

@@ -5,7 +5,7 @@ from pathlib import Path
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.core.files import read_json
 from pcl_detect.core.params import Encoder
-from pcl_detect.detector.names import MANIFEST_FILE
+from pcl_detect.detector.files import MANIFEST_FILE
 
 
 def detector_around(encoder: Encoder | None) -> Path | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.files import sync
-from pcl_detect.detector.names import MANIFEST_FILE
+from pcl_detect.detector.files import MANIFEST_FILE
 
 _SCRATCH = ".partial-"
 # File managers and file systems put these into folders that their users call empty.

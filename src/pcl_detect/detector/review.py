@@ -1,15 +1,16 @@
 """What to change in a paragraph. `pcl check`, `pcl explain` and `pcl serve` all show this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from pcl_detect.core.labels import CATEGORIES, score_column
+from pcl_detect.core.labels import CATEGORIES, PCL
+from pcl_detect.core.text import Span
 from pcl_detect.detector.advice import ADVICE, Advice
-from pcl_detect.detector.clauses import distinctive, rank_clauses
+from pcl_detect.detector.clauses import Clause, TokenScores, distinctive, rank_clauses
 from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.examination import Examination
 from pcl_detect.detector.marking import phrases_to_mark
 
 
@@ -18,6 +19,8 @@ class Mark:
     start: int
     end: int
     category: str | None
+    # Its sentence's, if the detector reads each alone, and otherwise its paragraph's.
+    score: float = 1
 
     @property
     def advice(self) -> Advice:
@@ -43,35 +46,62 @@ def review(
 ) -> list[Review | None]:
     """A review of each text, or None for an empty one. A flagged text has at least one mark.
 
-    `mark_from` also marks the texts that reach this score without being flagged.
+    `mark_from` also marks the texts and sentences that reach this score without being flagged.
     """
-    answers, evidence_for = detector.examine(
-        texts, keywords, find_keywords=find_keywords, threshold=threshold
-    )
-    answers, rates = answers.dropna(), detector.manifest.category_rates
-    reviews: list[Review | None] = [None] * len(texts)
-    to_mark: list[tuple[int, Review, str | None]] = []
-    for row, answer in zip(answers.index, answers.to_dict("records"), strict=True):
-        score = max(answer[score_column(label)] for label in detector.deciding_labels)
-        flagged = any(answer[label] for label in detector.deciding_labels)
-        reviews[row] = reviewed = Review(score, flagged)
-        if flagged or (mark_from is not None and score >= mark_from):
-            to_mark.append((row, reviewed, _category_of(answer, rates)))
-    tuned = detector.manifest.labels[detector.labels[0]].threshold
-    flag_from = tuned if threshold is None else threshold
-    found = evidence_for([row for row, _, _ in to_mark])
-    for (row, reviewed, category), evidence in zip(to_mark, found, strict=True):
-        ranked = rank_clauses(texts[row], evidence.tokens, rates)
-        windows = [(start, end) for start, end, score in evidence.windows if score >= flag_from]
-        named = [clause._replace(category=clause.category or category) for clause in ranked]
-        phrases = phrases_to_mark(texts[row], named, windows, category)
-        reviewed.marks.extend(Mark(each.start, each.end, each.category) for each in phrases)
+    fits, rates = detector.calibrations(threshold), detector.manifest.category_rates
+    flag_from = fits[detector.labels[0]].threshold
+    reviews: list[Review | None] = []
+    for examined in detector.examine(texts, keywords, find_keywords=find_keywords):
+        if not examined:
+            reviews.append(None)
+            continue
+        flags = {
+            label for label, score in examined.scores.items() if score >= fits[label].threshold
+        }
+        score = max(examined.scores[label] for label in detector.deciding_labels)
+        reviews.append(reviewed := Review(score, not flags.isdisjoint(detector.deciding_labels)))
+        if not (reviewed.flagged or (mark_from is not None and score >= mark_from)):
+            continue
+        category = _category_of(examined.scores, flags, rates)
+        if detector.reads_sentences and PCL in fits:
+            lowest = flag_from if mark_from is None else min(flag_from, mark_from)
+            reviewed.marks.extend(_in_sentences(examined, lowest, category, rates))
+        if not reviewed.marks:
+            windows = [each[:2] for each in examined.windows() if each.score >= flag_from]
+            phrases = _phrases(examined.text, examined.tokens(), windows, category, rates)
+            reviewed.marks.extend(Mark(p.start, p.end, p.category, score) for p in phrases)
     return reviews
 
 
-def _category_of(answer: Mapping[Any, Any], rates: Mapping[str, float]) -> str | None:
+def _in_sentences(
+    examined: Examination, lowest: float, category: str | None, rates: Mapping[str, float]
+) -> Iterator[Mark]:
+    """Each sentence that reaches `lowest` is marked as it would be alone."""
+    tokens, sentences = examined.tokens(), examined.sentences()
+    for start, end, score in sorted(sentences, key=lambda sentence: -sentence.score):
+        if score >= lowest:
+            text, own = examined.text[start:end], tokens.within(start, end)
+            for phrase in _phrases(text, own, [], category, rates):
+                yield Mark(start + phrase.start, start + phrase.end, phrase.category, score)
+
+
+def _phrases(
+    text: str,
+    tokens: TokenScores,
+    windows: list[Span],
+    category: str | None,
+    rates: Mapping[str, float],
+) -> list[Clause]:
+    ranked = rank_clauses(text, tokens, rates)
+    named = [clause._replace(category=clause.category or category) for clause in ranked]
+    return phrases_to_mark(text, named, windows, category)
+
+
+def _category_of(
+    scores: Mapping[str, float], flags: set[str], rates: Mapping[str, float]
+) -> str | None:
     """The paragraph's own, for a detector whose tokens have none. A flagged one goes first."""
-    known = [name for name in CATEGORIES if name in answer]
-    running = [name for name in known if answer[name]] or known
-    chances = [answer[score_column(name)] if name in running else -1 for name in CATEGORIES]
+    known = [name for name in CATEGORIES if name in scores]
+    running = [name for name in known if name in flags] or known
+    chances = [scores[name] if name in running else -1 for name in CATEGORIES]
     return distinctive(np.array(chances), rates) if known else None

@@ -44,11 +44,6 @@ def probe_corpus(keywords: Sequence[str]) -> pd.DataFrame:
     return corpus.assign(context=corpus["text"].map(KeywordFinder(keywords).find))
 
 
-def run_probes(detector: "Detector") -> pd.DataFrame:
-    """The probes with `flagged`: as PCL or, by a detector without that label, in any category."""
-    return flagged_by(detector, load_probes())
-
-
 def flagged_by(detector: "Detector", probes: pd.DataFrame) -> pd.DataFrame:
     decisions = detector.predict(probes["text"])[detector.deciding_labels]
     return probes.assign(flagged=decisions.any(axis=1).astype(bool))

@@ -1,14 +1,16 @@
-"""Choosing where, in what precision and with how many threads torch computes."""
+"""Choosing where and in what precision torch computes."""
 
 import logging
-import os
 from functools import cache
+from itertools import count
 
-import joblib
 import torch
 
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.core.params import Encoder
+
+BATCHES_BETWEEN_RELEASES = 50
+_batches = count(1)
 
 
 def pick_device(choice: str = "auto") -> torch.device:
@@ -41,10 +43,10 @@ def _fault(name: str) -> str | None:
     return None
 
 
-def use_available_cores() -> None:
-    """Torch counts the host's cores; joblib also honours affinity and a container's CPU quota."""
-    if "OMP_NUM_THREADS" not in os.environ:
-        torch.set_num_threads(joblib.cpu_count(only_physical_cores=True))
+def release_cached_memory(device: torch.device) -> None:
+    """For each batch. MPS keeps memory for every shape that it meets, and ours all differ."""
+    if device.type == "mps" and next(_batches) % BATCHES_BETWEEN_RELEASES == 0:
+        torch.mps.empty_cache()
 
 
 def bfloat16_is_faster(device: torch.device) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from pcl_detect.core.errors import PclError, first_line
+from pcl_detect.core.errors import PclError, deepest_cause
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def _loading(name: str) -> Iterator[None]:
             else f" To work offline, run `hf download {name} --local-dir FOLDER` on a machine "
             "with a network, copy the folder here and set the model's encoder.name to it."
         )
-        raise PclError(f"Cannot load the model {name} ({first_line(error)}).{advice}") from error
+        raise PclError(f"Cannot load the model {name} ({deepest_cause(error)}).{advice}") from error
 
 
 def load_config(name: str, revision: str | None = None) -> Any:
@@ -85,7 +85,14 @@ def load_model(
 
 
 def load_encoder(name: str, revision: str | None, depth: int) -> Any:
-    """Its first `depth` layers, with no head."""
+    """With no head. A family whose layers can be cut keeps only the first `depth` of them."""
     from transformers import AutoModel
 
-    return load_model(AutoModel, name, revision, new=("pooler",), num_hidden_layers=depth)
+    from pcl_detect.features.layers import can_cut
+
+    config = load_config(name, revision)
+    if can_cut(config):
+        return load_model(AutoModel, name, revision, new=("pooler",), num_hidden_layers=depth)
+    # Others stay whole: many normalise their last layer's states, so a cut would change those.
+    model = load_model(AutoModel, name, revision, new=("pooler", "decoder."))
+    return model.get_encoder() if config.is_encoder_decoder else model

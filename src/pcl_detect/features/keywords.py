@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_KEYWORDS = 50
 _LONGEST_KEYWORD = 30
 _IRREGULAR = {"women": "wom[ae]n", "families": "famil(?:y|ies)", "vulnerable": "vulnerabl[ey]"}
 
 
-def keywords_of(corpus: pd.DataFrame) -> list[str]:
+def keywords_of(corpus: "pd.DataFrame") -> list[str]:
     """The contexts, if they are a small set of names and not free text."""
     contexts = sorted(set(corpus["context"]) - {""})
     if len(contexts) > _MOST_KEYWORDS or any(len(name) > _LONGEST_KEYWORD for name in contexts):

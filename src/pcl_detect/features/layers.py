@@ -15,8 +15,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
+from transformers.activations import ACT2FN
 
 from pcl_detect.features import families
+from pcl_detect.features.devices import release_cached_memory
 from pcl_detect.features.kernels import linear
 from pcl_detect.features.tokens import Tokens
 
@@ -32,14 +34,6 @@ _FAST_ACTIVATIONS = {
     "gelu": partial(_gelu, approximate="none"),
     "gelu_new": partial(_gelu, approximate="tanh"),
 }
-
-
-def _activation(name: str) -> Any:
-    if name in _FAST_ACTIVATIONS:
-        return _FAST_ACTIVATIONS[name]
-    from transformers.activations import ACT2FN
-
-    return ACT2FN[name]
 
 
 def can_cut(config: Any) -> bool:
@@ -124,9 +118,28 @@ def padding_mask(lengths: list[int], device: torch.device) -> Tensor:
     return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(device)
 
 
+def padded(packed: Tensor, real: Tensor, filler: int = 0) -> Tensor:
+    """[sequences, longest, ...], from tokens that lie end to end and their `padding_mask`."""
+    rows = packed.new_full((*real.shape, *packed.shape[1:]), filler)
+    rows[real] = packed
+    return rows
+
+
+def stock_forward(model: Any, tokens: Tokens, **options: bool) -> Any:
+    """The model's own forward pass, on padded rows, for one whose layers are not known here."""
+    device = model.device
+    release_cached_memory(device)
+    real = padding_mask(tokens.lengths.tolist(), device)
+    ids, types = (torch.tensor(part, device=device).long() for part in (tokens.ids, tokens.types))
+    inputs = {"input_ids": padded(ids, real, getattr(model.config, "pad_token_id", 0) or 0)}
+    if tokens.types.any():
+        inputs["token_type_ids"] = padded(types, real)
+    return model(**inputs, attention_mask=real.long(), **options)
+
+
 def layers_of(model: Any) -> list[Layer]:
     config, base, family = model.config, model.base_model, families.family_of(model.config)
-    activate = _activation(family.activation(config))
+    activate = _FAST_ACTIVATIONS.get(name := family.activation(config)) or ACT2FN[name]
     settings = (config.num_attention_heads, activate, *family.dropouts(config))
     parts, bias = attrgetter(*family.parts), partial(family.position_bias, base)
     fields: list[Any] = [(layer, *settings, *parts(layer), bias) for layer in family.layers(base)]

@@ -1,16 +1,23 @@
-"""Tokenized (keyword, paragraph) pairs. A long paragraph becomes overlapping windows."""
+"""Tokenized (keyword, paragraph) pairs. A long paragraph becomes overlapping windows.
 
-from collections.abc import Sequence
+Where each sentence is read alone, a paragraph has a window or more for each.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
+from tokenizers import Encoding, Tokenizer
 
+from pcl_detect.features.sentences import sentence_spans
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _WINDOWS_FILE = "windows.safetensors"
 _ROWS_AT_ONCE = 1024
@@ -53,43 +60,83 @@ class Pairs:
         return cls(Tokens.load(folder / TOKENS_FILE), **load_file(folder / _WINDOWS_FILE))
 
 
-def contexts_of(corpus: pd.DataFrame, wanted: bool) -> list[str] | None:
+def contexts_of(corpus: "pd.DataFrame", wanted: bool) -> list[str] | None:
     return corpus["context"].tolist() if wanted and corpus["context"].ne("").any() else None
 
 
+@dataclass(frozen=True)
+class Pairing:
+    """How an encoder's text becomes tokens, in training and in scoring alike."""
+
+    tokenizer: Tokenizer
+    max_tokens: int
+    keyword: bool
+    sentences: bool = False
+    # A tokenizer's file can give types to a model that was trained without them.
+    types: bool = True
+
+    @classmethod
+    def of(cls, tokenizer: Any, max_tokens: int, keyword: bool, sentences: bool = False) -> Self:
+        """From a tokenizer of transformers."""
+        types = "token_type_ids" in tokenizer.model_input_names
+        return cls(tokenizer.backend_tokenizer, max_tokens, keyword, sentences, types)
+
+    def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs:
+        pieces = [
+            (row, start, text[start:end])
+            for row, text in enumerate(texts)
+            for start, end in (sentence_spans(text) if self.sentences else [(0, len(text))])
+        ]
+        ids, types, offsets, rows = [], [], [], []
+        for first in range(0, len(pieces), _ROWS_AT_ONCE):
+            owners, starts, parts = zip(*pieces[first : first + _ROWS_AT_ONCE], strict=True)
+            keywords = [contexts[row] for row in owners] if self.keyword else []
+            for piece, window in self._windows(parts, keywords):
+                # A decoder's tokenizer adds no control token, and a network needs one at least.
+                window.pad(1)
+                in_text = np.array([side == int(self.keyword) for side in window.sequence_ids])
+                rows.append(owners[piece])
+                ids.append(np.array(window.ids, np.int32))
+                types.append(np.array(window.type_ids, np.int32) * self.types)
+                in_paragraph = np.array(window.offsets, np.int32) + starts[piece]
+                offsets.append(in_paragraph * in_text[:, None])
+        lengths = np.array([len(window) for window in ids], np.int32)
+        tokens = Tokens(np.concatenate(ids), np.concatenate(types), lengths)
+        return Pairs(tokens, np.array(rows, np.int32), np.concatenate(offsets))
+
+    def _windows(self, texts: Sequence[str], keywords: list[str]) -> Iterator[tuple[int, Encoding]]:
+        """Each window, after the number of its text."""
+        tokenizer, limit = self.tokenizer, self.max_tokens
+        # Otherwise "[SEP]" in a user's text becomes a control token.
+        tokenizer.encode_special_tokens = True
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        given = list(zip(self._shortened(keywords), texts, strict=True)) if keywords else texts
+        strategy = "only_second" if keywords else "only_first"
+        tokenizer.enable_truncation(limit, stride=limit // 4, strategy=strategy)
+        encodings = tokenizer.encode_batch(list(given))
+        # The setting would be saved with the tokenizer.
+        tokenizer.no_truncation()
+        for number, first in enumerate(encodings):
+            yield from ((number, window) for window in (first, *first.overflowing))
+
+    def _shortened(self, contexts: list[str]) -> list[str]:
+        """A context is repeated in every window, so it must leave room for the paragraph."""
+        limit = self.max_tokens // 3
+        encodings = self.tokenizer.encode_batch(contexts, add_special_tokens=False)
+        return [
+            context[: encoding.offsets[limit][0]].rstrip() if len(encoding) > limit else context
+            for context, encoding in zip(contexts, encodings, strict=True)
+        ]
+
+
 def tokenize_pairs(
-    tokenizer: Any, texts: Sequence[str], contexts: Sequence[str] | None, max_tokens: int
+    tokenizer: Any,
+    texts: Sequence[str],
+    contexts: Sequence[str] | None,
+    max_tokens: int,
+    sentences: bool = False,
 ) -> Pairs:
-    """Without `contexts`, each paragraph is a single sequence."""
-    ids, types, offsets, rows = [], [], [], []
-    for start in range(0, len(texts), _ROWS_AT_ONCE):
-        chunk = slice(start, start + _ROWS_AT_ONCE)
-        sides = [list(texts[chunk])]
-        if contexts is not None:
-            sides.insert(0, _shortened(tokenizer, list(contexts[chunk]), max_tokens // 3))
-        encoded = tokenizer(
-            *sides,
-            truncation="only_first" if contexts is None else "only_second",
-            max_length=max_tokens,
-            stride=max_tokens // 4,
-            return_overflowing_tokens=True,
-        )
-        rows += [start + row for row in encoded["overflow_to_sample_mapping"]]
-        has_types = "token_type_ids" in encoded
-        for window in encoded.encodings:
-            in_text = np.array([side == len(sides) - 1 for side in window.sequence_ids])
-            ids.append(np.array(window.ids, np.int32))
-            types.append(np.array(window.type_ids, np.int32) * has_types)
-            offsets.append(np.array(window.offsets, np.int32) * in_text[:, None])
-    lengths = np.array([len(window) for window in ids], np.int32)
-    tokens = Tokens(np.concatenate(ids), np.concatenate(types), lengths)
-    return Pairs(tokens, np.array(rows, np.int32), np.concatenate(offsets))
-
-
-def _shortened(tokenizer: Any, contexts: list[str], limit: int) -> list[str]:
-    """A context is repeated in every window, so it must leave room for the paragraph."""
-    encodings = tokenizer(contexts, add_special_tokens=False).encodings
-    return [
-        context[: encoding.offsets[limit][0]].rstrip() if len(encoding) > limit else context
-        for context, encoding in zip(contexts, encodings, strict=True)
-    ]
+    """With a tokenizer of transformers. Without `contexts`, each text is a single sequence."""
+    pairing = Pairing.of(tokenizer, max_tokens, contexts is not None, sentences)
+    return pairing.pairs(texts, contexts or [])

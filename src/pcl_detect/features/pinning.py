@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from pcl_detect.core.errors import PclError, first_line
+from pcl_detect.core.errors import PclError, deepest_cause
 from pcl_detect.core.params import Encoder
 
 
@@ -22,8 +22,9 @@ def _commit(name: str, revision: str | None) -> str:
     try:
         # The Hub's cache keeps each file in a folder that is named after its commit.
         return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
-    except (OSError, ValueError) as error:
+    # The Hub's client raises the errors of whichever HTTP library its release is built on.
+    except Exception as error:
         raise PclError(
-            f"Cannot load the model {name} ({first_line(error)}). It is no folder here, and the "
+            f"Cannot load the model {name} ({deepest_cause(error)}). It is no folder here, and the "
             "Hugging Face Hub did not say which commit it stands at."
         ) from error

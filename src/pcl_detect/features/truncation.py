@@ -3,11 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from pcl_detect.features.pairs import Pairs
-from pcl_detect.features.tokens import Tokens
-
 _ROWS_AT_ONCE = 1024
 
 
@@ -20,20 +15,6 @@ def truncated(tokenizer: Any, sides: Sequence[list[str]], max_tokens: int) -> li
         for side, texts in enumerate(sides):
             kept[side].append(texts[row][: ends.get(side, (0, 0))[1]])
     return kept
-
-
-def truncated_pairs(tokenizer: Any, sides: Sequence[list[str]], max_tokens: int) -> Pairs:
-    """The same cut, as one window of tokens per row. No token is traced to its characters."""
-    has_types = "token_type_ids" in tokenizer.model_input_names
-    ids, types = [], []
-    for window in _windows(tokenizer, sides, max_tokens):
-        ids.append(np.array(window.ids, np.int32))
-        types.append(np.array(window.type_ids, np.int32) * has_types)
-    lengths = np.array([len(window) for window in ids], np.int32)
-    tokens = Tokens(np.concatenate(ids), np.concatenate(types), lengths)
-    return Pairs(
-        tokens, np.arange(len(ids), dtype=np.int32), np.zeros((len(tokens.ids), 2), np.int32)
-    )
 
 
 def _windows(tokenizer: Any, sides: Sequence[list[str]], max_tokens: int) -> Iterator[Any]:

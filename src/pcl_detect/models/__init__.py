@@ -1,1 +1,1 @@
-"""Training, calibrating and storing the models."""
+"""Running trained models. Each is a `Scorer`, and each frozen encoder a `Trunk`."""

@@ -1,14 +1,16 @@
 """From a model's raw scores to probabilities and decisions, fitted on validation rows."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.special import expit, log_expit
 
 from pcl_detect.core.labels import PCL, WEIGHT, score_column
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Scores = NDArray[np.float64]
 
@@ -21,9 +23,18 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     intercept: float
     threshold: float
 
+    def chances(self, logits: Scores) -> Scores:
+        return sigmoid(self.slope * logits + self.intercept).round(SCORE_DECIMALS)
+
+
+def sigmoid(logits: Scores) -> Scores:
+    """As SciPy's, whose import would take a tenth of the time to a first answer."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-logits))
+
 
 def calibrate(
-    logits: Scores, validation: pd.DataFrame, labels: Sequence[str]
+    logits: Scores, validation: "pd.DataFrame", labels: Sequence[str]
 ) -> dict[str, Calibration]:
     """A category with too few positives takes the fit of all categories pooled.
 
@@ -43,7 +54,7 @@ def calibrate(
     return fitted
 
 
-def counts_of(rows: pd.DataFrame) -> Scores:
+def counts_of(rows: "pd.DataFrame") -> Scores:
     """How much each row counts. The mean is 1."""
     weights = rows[WEIGHT].to_numpy(np.float64) if WEIGHT in rows else np.ones(len(rows))
     return weights / weights.mean() if len(rows) else weights
@@ -51,22 +62,25 @@ def counts_of(rows: pd.DataFrame) -> Scores:
 
 def times_pcl(logits: Scores) -> Scores:
     """Each category's logit, from PCL's in the first column and each category's given PCL."""
-    both = log_expit(logits[:, :1]) + log_expit(logits[:, 1:])
+    both = -np.logaddexp(0, -logits[:, :1]) - np.logaddexp(0, -logits[:, 1:])
     return np.asarray(both - np.log(-np.expm1(both)))
 
 
-def decide(logits: Scores, calibrations: dict[str, Calibration]) -> pd.DataFrame:
+def decide(logits: Scores, calibrations: dict[str, Calibration]) -> "pd.DataFrame":
     """The columns `<label>` and `<label>_score` for each label."""
+    # Imported here, so that checking a draft does not wait for it.
+    import pandas as pd
+
     columns: dict[str, NDArray[np.generic]] = {}
     for (label, fit), raw in zip(calibrations.items(), logits.T, strict=True):
-        score = expit(fit.slope * raw + fit.intercept).round(SCORE_DECIMALS)
+        score = fit.chances(raw)
         columns |= {label: (score >= fit.threshold).astype(np.int8), score_column(label): score}
     return pd.DataFrame(columns)
 
 
 def _fit(logits: Scores, gold: NDArray[np.bool_], counts: Scores) -> Calibration:
     slope, intercept = _platt(logits, gold, counts)
-    scores = expit(slope * logits + intercept).round(SCORE_DECIMALS)
+    scores = sigmoid(slope * logits + intercept).round(SCORE_DECIMALS)
     # Judged by the calibrated scores, not the labels: with few positives that is far steadier.
     threshold = best_threshold(scores, scores, counts)
     return Calibration(slope=slope, intercept=intercept, threshold=threshold)
@@ -85,7 +99,7 @@ def _platt(logits: Scores, gold: NDArray[np.bool_], counts: Scores) -> tuple[flo
     def loss_and_gradient(line: Scores) -> tuple[float, Scores]:
         fitted = design @ line
         loss = np.sum(counts * (np.logaddexp(0, fitted) - targets * fitted))
-        return loss, (counts * (expit(fitted) - targets)) @ design
+        return loss, (counts * (sigmoid(fitted) - targets)) @ design
 
     # A positive slope, so that calibration never changes the ranking.
     bounds = [(0.01, None), (None, None)]

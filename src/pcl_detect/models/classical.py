@@ -12,6 +12,8 @@ from scipy import sparse
 
 from pcl_detect.core.text import Span
 from pcl_detect.features.tfidf import Vocabulary, located_terms
+from pcl_detect.models.marks import Marks, TermMarks
+from pcl_detect.models.scorer import Reading, Unit
 from pcl_detect.models.trees import Forest
 
 STRONGEST_TERMS = 5
@@ -31,19 +33,22 @@ class ClassicalScorer:
     vocabulary: Vocabulary
     models: dict[str, Linear | Forest]
 
-    def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float64]:
-        return self.matrix_logits(self.vocabulary.matrix(texts, contexts))
+    unit = Unit.PARAGRAPH
+
+    def read(self, texts: Sequence[str], contexts: Sequence[str], marks: bool = False) -> Reading:
+        logits = self.matrix_logits(self.vocabulary.matrix(texts, contexts))
+        return Reading(logits, self._marks(texts) if marks else None)
 
     def matrix_logits(self, matrix: sparse.csr_matrix) -> NDArray[np.float64]:
         return np.stack([model(matrix) for model in self.models.values()], axis=1)
 
-    def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:
+    def _marks(self, texts: Sequence[str]) -> Marks | None:
         """The terms that raise the first label's score most. Trees have none to show."""
         model = next(iter(self.models.values()))
         if not isinstance(model, Linear):
-            return [[] for _ in texts]
+            return None
         pull = model.weights * self.vocabulary.idf
-        return [self._strongest(text, pull) for text in texts]
+        return TermMarks.of(texts, [self._strongest(text, pull) for text in texts])
 
     def _strongest(self, text: str, pull: NDArray[np.float64]) -> list[Span]:
         columns = self.vocabulary.columns

@@ -13,7 +13,6 @@ from torch.nn import functional
 
 from pcl_detect.core.labels import CATEGORIES
 from pcl_detect.core.progress import progress_bar
-from pcl_detect.core.text import Span
 from pcl_detect.corpora.spans import gold_masks, span_mask, texts_by_row, with_spans
 from pcl_detect.models.calibration import best_threshold
 from pcl_detect.models.inputs import Inputs
@@ -51,21 +50,20 @@ class Highlighter(nn.Module):
         return torch.cat([head(read) for head in (self.score, self.categories) if head], dim=1)
 
     @torch.no_grad()
-    def marks(self, network: Network, inputs: Inputs, rows: list[int]) -> Marks:
+    def chances(self, states: Tensor, lengths: list[int]) -> NDArray[np.float32]:
         self.eval()
+        with torch.autocast("cpu", enabled=False):
+            return self.label_logits(states.cpu().float(), lengths).sigmoid().numpy()
+
+    def marks(self, network: Network, inputs: Inputs, rows: list[int]) -> Marks:
         pairs, found = inputs.pairs, []
         for windows, states in inputs.through(network, network.token_states, rows):
             lengths = pairs.tokens.lengths[windows]
-            with torch.autocast("cpu", enabled=False):
-                scores = self.label_logits(states.float(), lengths.tolist()).sigmoid().numpy()
+            scores = self.chances(states, lengths.tolist())
             offsets = pairs.offsets[pairs.tokens.places(windows)]
             found.append((np.repeat(pairs.rows[windows], lengths), offsets, scores))
         token_rows, offsets, scores = map(np.concatenate, zip(*found, strict=True))
         return Marks(token_rows, offsets, scores, self.threshold.numpy().reshape(1))
-
-    def spans(self, network: Network, inputs: Inputs, texts: dict[int, str]) -> list[list[Span]]:
-        """`texts` holds the paragraphs by their row in `inputs`."""
-        return self.marks(network, inputs, list(texts)).spans(texts)
 
     def character_scores(
         self, network: Network, inputs: Inputs, texts: dict[int, str]

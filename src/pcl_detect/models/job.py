@@ -1,26 +1,13 @@
 """What every model is trained from, and what training gives back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcl_detect.core.text import Span
 from pcl_detect.models.calibration import Scores
-
-
-class Scorer(Protocol):
-    """Texts and contexts arrive normalised, and there is at least one."""
-
-    def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float64]: ...
-
-    def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]: ...
-
-    def save(self, folder: Path) -> None: ...
+from pcl_detect.models.scorer import Scorer
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """A highlighter's scores for tokens, and the phrases that they mark."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +39,24 @@ class Marks:
     def spans(self, texts: dict[int, str]) -> list[list[Span]]:
         scores, threshold = self.character_scores(texts), self.threshold.item()
         return [_runs_of_words(text, scores[row], threshold) for row, text in texts.items()]
+
+
+class TermMarks(Marks):
+    """Of a model that only names some terms. Each of those scores 1, and the rest of its text 0."""
+
+    @classmethod
+    def of(cls, texts: Sequence[str], terms: Sequence[Sequence[Span]]) -> Self:
+        tokens = [
+            (row, *span, int(number > 0))
+            for row, (text, own) in enumerate(zip(texts, terms, strict=True))
+            for number, span in enumerate([(0, len(text)), *own])
+        ]
+        table = np.array(tokens, np.int32)
+        return cls(table[:, 0], table[:, 1:3], table[:, 3:].astype(np.float32), np.ones(1, "f"))
+
+    def spans(self, texts: dict[int, str]) -> list[list[Span]]:
+        found = map(self.of_row, texts)
+        return [[*map(tuple, offsets[scores[:, 0] > 0].tolist())] for offsets, scores in found]
 
 
 def _runs_of_words(text: str, scores: NDArray[np.float64], threshold: float) -> list[Span]:

@@ -8,9 +8,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from pcl_detect.core.params import Pooling, Transformer
+from pcl_detect.features.devices import release_cached_memory
 from pcl_detect.features.families import family_of
 from pcl_detect.features.hub import load_model
-from pcl_detect.features.layers import Layer, can_cut, embed, layers_of, padding_mask
+from pcl_detect.features.layers import (
+    Layer,
+    can_cut,
+    embed,
+    layers_of,
+    padded,
+    padding_mask,
+    stock_forward,
+)
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.features.trunk import trunk_states
 
@@ -56,9 +65,13 @@ class Network:
     def logits(self, tokens: Tokens, trunk: Tensor | None = None) -> Tensor:
         """[sequences, labels]. `trunk` holds these tokens' cached states, if there are any."""
         if not self.layers:
-            stock_logits: Tensor = self._stock(tokens).logits
+            stock_logits: Tensor = stock_forward(self.model, tokens).logits
             return stock_logits
-        states, lengths = self.token_states(tokens, trunk), tokens.lengths.tolist()
+        return self.logits_above(self.token_states(tokens, trunk), tokens.lengths.tolist())
+
+    def logits_above(self, states: Tensor, lengths: list[int]) -> Tensor:
+        """From `token_states`, for a model whose layers are known."""
+        release_cached_memory(states.device)
         if self.pooling == "mean":
             sequences = self.layers[-1](states, lengths).split(lengths)
             pooled = torch.stack([sequence.mean(0) for sequence in sequences])
@@ -76,8 +89,10 @@ class Network:
         """[tokens, width]: what enters the last layer."""
         lengths = tokens.lengths.tolist()
         if not self.layers:
-            padded: Tensor = self._stock(tokens, output_hidden_states=True).hidden_states[-2]
-            return padded[padding_mask(lengths, padded.device)]
+            rows: Tensor = stock_forward(
+                self.model, tokens, output_hidden_states=True
+            ).hidden_states[-2]
+            return rows[padding_mask(lengths, rows.device)]
         states: Tensor
         if not self.frozen_layers:
             states = embed(self.model, tokens)
@@ -89,26 +104,9 @@ class Network:
             states = layer(states, lengths)
         return states
 
-    def _stock(self, tokens: Tokens, **options: bool) -> Any:
-        device = self.model.device
-        real = padding_mask(tokens.lengths.tolist(), device)
-        ids, types = (
-            torch.tensor(part, device=device).long() for part in (tokens.ids, tokens.types)
-        )
-        inputs = {"input_ids": _padded(ids, real, self.model.config.pad_token_id or 0)}
-        if tokens.types.any():
-            inputs["token_type_ids"] = _padded(types, real)
-        return self.model(**inputs, attention_mask=real.long(), **options)
-
 
 def is_head(weight_name: str) -> bool:
     return any(word in weight_name for word in HEAD)
-
-
-def _padded(packed: Tensor, real: Tensor, filler: int = 0) -> Tensor:
-    padded = packed.new_full((*real.shape, *packed.shape[1:]), filler)
-    padded[real] = packed
-    return padded
 
 
 def _first_tokens(layer: Layer, states: Tensor, lengths: list[int]) -> Tensor:
@@ -119,19 +117,19 @@ def _first_tokens(layer: Layer, states: Tensor, lengths: list[int]) -> Tensor:
     same to each of a query's scores, so the softmax drops it.
     """
     real = padding_mask(lengths, states.device)
-    padded = _padded(states, real)
-    first = padded[:, 0]
+    rows = padded(states, real)
+    first = rows[:, 0]
     by_head = (layer.heads, -1)
 
     query = layer.query(first).unflatten(1, by_head)
     probe = torch.einsum("bhd,hdw->bhw", query, layer.key.weight.unflatten(0, by_head))
-    scores = probe @ padded.transpose(1, 2) * query.shape[-1] ** -0.5
+    scores = probe @ rows.transpose(1, 2) * query.shape[-1] ** -0.5
     if (bias := layer.position_bias(max(lengths))) is not None:
         scores = scores + bias[:, 0]
     attention = scores.masked_fill(~real[:, None], -torch.inf).softmax(-1)
     attention = functional.dropout(attention, layer.attention_dropout.p, layer.stock.training)
 
-    mixed = attention @ padded
+    mixed = attention @ rows
     attended = torch.einsum("bhw,hdw->bhd", mixed, layer.value.weight.unflatten(0, by_head))
     # After dropout the attention no longer sums to one.
     attended = attended + attention.sum(-1, keepdim=True) * layer.value.bias.unflatten(0, by_head)

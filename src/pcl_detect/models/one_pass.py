@@ -1,55 +1,48 @@
 """One pass of a frozen trunk, for all the phrase heads and trained layers that stand on it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from pcl_detect.core.progress import progress_bar
 from pcl_detect.features.pairs import Pairs
 from pcl_detect.features.tokens import Tokens
-from pcl_detect.models.calibration import Scores
-from pcl_detect.models.phrases.heads import Heads
-from pcl_detect.models.phrases.reading import Batch, Floats, Reading, read_batches
+from pcl_detect.models.scorer import Reading
+from pcl_detect.models.tally import ScoredSequence, Tally
+from pcl_detect.models.trunk import Batch, States, Trunk
 
 
-class Frozen(Protocol):
-    def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs: ...
+class Top(Protocol):
+    """What is trained above a trunk."""
 
-    def batches(self, tokens: Tokens) -> Iterator[Batch]: ...
+    def score(self, tokens: Tokens, states: States, marks: bool) -> list[ScoredSequence]: ...
 
-
-@runtime_checkable
-class Top(Frozen, Protocol):
-    """Trained layers on frozen ones. It can lend its frozen layers' states, or take another's."""
-
-    def logits_above(self, tokens: Tokens, states: Mapping[int, Floats]) -> Scores: ...
+    def reading(self, tally: Tally, marks: bool) -> Reading: ...
 
 
 def one_pass(
-    trunk: Frozen,
-    heads: Sequence[Heads],
-    tops: Sequence[Top],
-    texts: Sequence[str],
-    contexts: Sequence[str],
-) -> tuple[list[Reading], list[Scores]]:
-    """A reading for each of `heads`, and each text's logits for each of `tops`."""
-    pairs = trunk.pairs(texts, contexts)
-    above: list[list[Scores]] = [[] for _ in tops]
-
-    def batches() -> Iterator[Batch]:
-        for sequences, states in trunk.batches(pairs.tokens):
-            for top, found in zip(tops, above, strict=True):
-                found.append(top.logits_above(pairs.tokens.take(sequences), states))
-            yield sequences, states
-
+    trunk: Trunk, tops: Sequence[Top], texts: Sequence[str], contexts: Sequence[str], marks: bool
+) -> list[Reading]:
+    pairs = trunk.pairing.pairs(texts, contexts)
     # The heads' products are small, and numpy's idle threads would spin on the trunk's cores.
     with _numpys_threads().limit(limits=1):
-        readings = read_batches(heads, pairs, batches(), len(pairs.tokens))
-    # A trunk with tops gives its sequences in order. A long text takes the highest of its own.
-    firsts = np.searchsorted(pairs.rows, range(len(texts)))
-    return readings, [np.maximum.reduceat(np.concatenate(found), firsts) for found in above]
+        return read_batches(tops, pairs, trunk.batches(pairs.tokens), len(pairs.tokens), marks)
+
+
+def read_batches(
+    tops: Sequence[Top], pairs: Pairs, batches: Iterable[Batch], total: int, marks: bool
+) -> list[Reading]:
+    """A reading for each of `tops`. `batches` hold `total` sequences."""
+    tallies = [Tally(pairs, {}) for _ in tops]
+    with progress_bar(None, "Scoring", total, unit="row", delay=10, leave=False) as bar:
+        for sequences, states in batches:
+            tokens = pairs.tokens.take(sequences)
+            for top, tally in zip(tops, tallies, strict=True):
+                tally.scored.update(zip(sequences, top.score(tokens, states, marks), strict=True))
+            bar.update(len(sequences))
+    return [top.reading(tally, marks) for top, tally in zip(tops, tallies, strict=True)]
 
 
 @cache

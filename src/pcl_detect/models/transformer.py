@@ -1,6 +1,6 @@
 """Scoring text with a transformer. With first-token pooling, its folder is a stock model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,26 +8,23 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from pydantic import BaseModel
 from safetensors import SafetensorError
+from transformers import AutoModelForSequenceClassification
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.files import read_json, write_json
 from pcl_detect.core.params import Encoder, Pooling
-from pcl_detect.core.text import Span
 from pcl_detect.features.devices import pick_device
 from pcl_detect.features.hub import load_model, load_tokenizer, quietly
-from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.features.tokens import Tokens
-from pcl_detect.models.frozen import batches_through
 from pcl_detect.models.highlighter import Highlighter
-from pcl_detect.models.inputs import Inputs
-from pcl_detect.models.marks import Marks
 from pcl_detect.models.network import Network
-from pcl_detect.models.phrases.reading import Batch, Floats
-from pcl_detect.models.plain.model import plain_classifier
-from pcl_detect.models.plain.tokenizer import plain_tokenizer
+from pcl_detect.models.one_pass import one_pass
+from pcl_detect.models.scorer import Reading, Unit
+from pcl_detect.models.tally import ScoredSequence, Tally, scored_whole
+from pcl_detect.models.torch_trunk import TorchTrunk
+from pcl_detect.models.trunk import States, TrunkSettings
 
 _SETTINGS_FILE = "input.json"
 
@@ -47,6 +44,8 @@ class TransformerScorer:
     settings: InputSettings
     highlighter: Highlighter | None
 
+    unit = Unit.PARAGRAPH
+
     @classmethod
     def of(
         cls, network: Network, encoder: Encoder, keyword: bool, highlighter: Highlighter | None
@@ -59,38 +58,39 @@ class TransformerScorer:
         )
         return cls(network, load_tokenizer(encoder.name, encoder.revision), settings, highlighter)
 
-    def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float64]:
-        return Inputs(self.pairs(texts, contexts)).logits(self._running[0], range(len(texts)))
+    @cached_property
+    def trunk(self) -> TorchTrunk:
+        given, model = self.settings, self.network.model
+        settings = TrunkSettings(
+            name=model.name_or_path,
+            revision=None,
+            keyword=given.keyword,
+            max_tokens=given.max_tokens,
+            depths=[given.frozen_layers] if given.frozen_layers else [],
+        )
+        return TorchTrunk.within(model, self.tokenizer, settings)
 
-    def highlights(self, texts: Sequence[str], contexts: Sequence[str]) -> list[list[Span]]:
-        marks = self.marks(texts, contexts)
-        return marks.spans(dict(enumerate(texts))) if marks else [[] for _ in texts]
-
-    def marks(self, texts: Sequence[str], contexts: Sequence[str]) -> Marks | None:
-        if not self.highlighter:
-            return None
-        inputs = Inputs(self.pairs(texts, contexts))
-        return self.highlighter.marks(self._running[0], inputs, list(range(len(texts))))
-
-    def pairs(self, texts: Sequence[str], contexts: Sequence[str]) -> Pairs:
-        given = contexts if self.settings.keyword else None
-        return tokenize_pairs(self._running[1], texts, given, self.settings.max_tokens)
-
-    def batches(self, tokens: Tokens) -> Iterator[Batch]:
-        """The states that leave its frozen layers."""
-        return batches_through(self._running[0].model, tokens, [self.settings.frozen_layers])
+    def read(self, texts: Sequence[str], contexts: Sequence[str], marks: bool = False) -> Reading:
+        self.network.model.eval()
+        return one_pass(self.trunk, [self], texts, contexts, marks)[0]
 
     @torch.no_grad()
-    def logits_above(self, tokens: Tokens, states: Mapping[int, Floats]) -> NDArray[np.float64]:
-        network = self._running[0]
-        network.model.eval()
-        logits = network.logits(tokens, torch.from_numpy(states[network.frozen_layers]))
-        return logits.cpu().double().numpy()
+    def score(self, tokens: Tokens, states: States, marks: bool) -> list[ScoredSequence]:
+        network, lengths = self.network, tokens.lengths.tolist()
+        below = torch.from_numpy(states[network.frozen_layers]) if network.frozen_layers else None
+        if not (marks and self.highlighter):
+            return scored_whole(network.logits(tokens, below).cpu().double().numpy())
+        entering = network.token_states(tokens, below)
+        logits = (
+            network.logits_above(entering, lengths) if network.layers else network.logits(tokens)
+        )
+        chances = np.split(self.highlighter.chances(entering, lengths), tokens.starts[1:-1])
+        return scored_whole(logits.cpu().double().numpy(), chances)
 
-    @property
-    def _running(self) -> tuple[Network, Any]:
-        """The network and the tokenizer that score."""
-        return self.network, self.tokenizer
+    def reading(self, tally: Tally, marks: bool) -> Reading:
+        if not (marks and self.highlighter):
+            return Reading(tally.logits)
+        return Reading(tally.logits, tally.marks(self.highlighter.threshold.item()))
 
     def save(self, folder: Path) -> None:
         try:
@@ -104,38 +104,9 @@ class TransformerScorer:
             self.highlighter.save(folder)
 
     @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> "TransformerScorer":
-        return _Stored(folder, device)
-
-
-class _Stored(TransformerScorer):
-    """Scores without transformers where it can. The stock model is loaded when it is asked for."""
-
-    def __init__(self, folder: Path, device: str) -> None:
-        settings = InputSettings(**read_json(folder / _SETTINGS_FILE))
-        vars(self).update(settings=settings, highlighter=Highlighter.load(folder))
-        self._folder, self._device = folder.absolute(), pick_device(device)
-        model = plain_classifier(folder)
-        self._network = self._network_of(model) if model else self.network
-        self._tokenizer = plain_tokenizer(folder) or self.tokenizer
-
-    @cached_property
-    def network(self) -> Network:
-        from transformers import AutoModelForSequenceClassification
-
-        model = load_model(AutoModelForSequenceClassification, str(self._folder), None)
-        # A program may change the weights that it was given, and expect other scores.
-        self._network = self._network_of(model)
-        return self._network
-
-    @cached_property
-    def tokenizer(self) -> Any:
-        self._tokenizer = load_tokenizer(str(self._folder))
-        return self._tokenizer
-
-    @property
-    def _running(self) -> tuple[Network, Any]:
-        return self._network, self._tokenizer
-
-    def _network_of(self, model: Any) -> Network:
-        return Network(model.to(self._device), self.settings.frozen_layers, self.settings.pooling)
+    def load(cls, folder: Path, device: str = "auto") -> Self:
+        settings, chosen = InputSettings(**read_json(folder / _SETTINGS_FILE)), pick_device(device)
+        # Mapped weights would change with their file, under a running server too.
+        model = load_model(AutoModelForSequenceClassification, str(folder), None, disable_mmap=True)
+        network = Network(model.to(chosen), settings.frozen_layers, settings.pooling)
+        return cls(network, load_tokenizer(str(folder)), settings, Highlighter.load(folder))

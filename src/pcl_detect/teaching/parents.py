@@ -9,7 +9,7 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Encoder, Phrases
 from pcl_detect.detector.folder import Manifest, load_manifest
 from pcl_detect.detector.names import locate, name_of
-from pcl_detect.models.trunks import GRAPH_FILE, trunk_settings
+from pcl_detect.models.trunk import GRAPH_FILE, trunk_settings
 
 # Gentle, so that a few hundred labels move the heads without undoing what they know.
 EPOCHS = 6

@@ -12,9 +12,9 @@ import pandas as pd
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import PCL, WEIGHT
 from pcl_detect.detector.folder import save_detector
+from pcl_detect.detector.loading import load_trunk
 from pcl_detect.detector.names import STARTER
 from pcl_detect.detector.placing import new_detector_folder
-from pcl_detect.models.trunks import load_trunk
 from pcl_detect.tables.read import Source
 from pcl_detect.teaching.examples import Columns, corpus_of, examples_in, read_examples
 from pcl_detect.teaching.parents import Origin

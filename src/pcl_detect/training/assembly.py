@@ -8,11 +8,11 @@ from pcl_detect.core.params import Encoder, OnEncoder, Phrases, Transformer
 from pcl_detect.detector.committee import CommitteeScorer
 from pcl_detect.detector.folder import Manifest, save_detector
 from pcl_detect.features.keywords import keywords_of
-from pcl_detect.models.job import Scorer
-from pcl_detect.models.phrase_scorer import PhraseScorer
 from pcl_detect.models.phrases.heads import Heads
+from pcl_detect.models.phrases.scorer import PhraseScorer
+from pcl_detect.models.scorer import Scorer
 from pcl_detect.models.torch_trunk import TorchTrunk
-from pcl_detect.models.trunks import TrunkSettings
+from pcl_detect.models.trunk import TrunkSettings
 from pcl_detect.training.outcome import Member, Outcome
 from pcl_detect.training.run import WEIGHTS_FILE
 
@@ -41,6 +41,7 @@ def scorer_of(member: Member) -> Scorer:
             keyword=run.facts["keyword"],
             max_tokens=encoder.max_tokens,
             depths=recipe.depths,
+            sentences=encoder.sentences,
         )
         return PhraseScorer(Heads.load(run.checked()), TorchTrunk(settings))
     # Imported here, so that each kind waits only for its own libraries.
@@ -94,7 +95,13 @@ def _on_one_trunk(members: Sequence[Member]) -> list[list[int]]:
         if not (encoder := member.experiment.recipe.encoder) or not _depths_of(member):
             continue
         revision, keyword = _as_trained(encoder, member).revision, member.run.facts["keyword"]
-        reads: tuple[object, ...] = (encoder.name, revision, keyword, encoder.max_tokens)
+        reads: tuple[object, ...] = (
+            encoder.name,
+            revision,
+            keyword,
+            encoder.max_tokens,
+            encoder.sentences,
+        )
         if member.kind == "transformer" and reads not in groups:
             reads += (encoder.frozen_layers,)
         groups.setdefault(reads, []).append(place)

@@ -10,7 +10,7 @@ import pandas as pd
 from pcl_detect.core.labels import LABELS, PCL, WEIGHT
 from pcl_detect.core.params import Committee, OnEncoder, Recipe
 from pcl_detect.detector.clauses import category_rates
-from pcl_detect.detector.committee import Mix, Seat
+from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.models.calibration import Calibration, Scores, calibrate, counts_of
 from pcl_detect.models.marks import Marks

@@ -29,5 +29,7 @@ def fit_classical(
         scorer.save(run.folder)
     logits = {part: scorer.matrix_logits(load_matrix(matrices, part)) for part in layout.tested}
     for name, rows in experiment.checks.items():
-        logits[name] = scorer.logits(rows.table["text"].tolist(), rows.table["context"].tolist())
+        logits[name] = scorer.read(
+            rows.table["text"].tolist(), rows.table["context"].tolist()
+        ).logits
     return {"losses": []}, logits

@@ -4,27 +4,30 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from onnx import ModelProto, helper
 
 from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.text import normalise
 from pcl_detect.detector.committee import CommitteeScorer
-from pcl_detect.detector.folder import load_manifest, load_scorer, save_detector
-from pcl_detect.detector.names import locate
+from pcl_detect.detector.files import CARD_FILE
+from pcl_detect.detector.folder import load_manifest, save_detector
+from pcl_detect.detector.loading import load_scorer
+from pcl_detect.detector.names import DetectorName, locate
 from pcl_detect.detector.placing import new_detector_folder
 from pcl_detect.evaluation.probes import load_probes
 from pcl_detect.features.families import NAMES
-from pcl_detect.features.pairs import tokenize_pairs
+from pcl_detect.features.layers import can_cut
+from pcl_detect.features.pairs import Pairing
 from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.exported import ExportedScorer, ExportSettings, batches
-from pcl_detect.models.exported_trunk import ExportedTrunk
-from pcl_detect.models.job import Scorer
-from pcl_detect.models.phrase_scorer import PhraseScorer
+from pcl_detect.models.onnx_graph import Graph, feeds
+from pcl_detect.models.onnx_scorer import ExportSettings, OnnxScorer
+from pcl_detect.models.onnx_trunk import OnnxTrunk, SkeletonTrunk
+from pcl_detect.models.phrases.scorer import PhraseScorer
+from pcl_detect.models.scorer import Scorer
 from pcl_detect.models.torch_trunk import TorchTrunk
 from pcl_detect.models.transformer import TransformerScorer
-from pcl_detect.models.trunks import Trunk
+from pcl_detect.models.trunk import Trunk
 from pcl_detect.training.export.graph import network_graph, trunk_graph
 from pcl_detect.training.export.highlighter import highlighter_graph
 from pcl_detect.training.export.int8 import quantise
@@ -37,12 +40,12 @@ This folder is an ONNX export in {precision}. The scores above are those of the 
 """
 
 
-def export_detector(source: Path, target: Path, *, int8: bool = False) -> None:
+def export_detector(source: DetectorName, target: Path, *, int8: bool = False) -> None:
     with new_detector_folder(target) as draft:
         manifest = load_manifest(folder := locate(source))
         scorer = load_scorer(folder, manifest, "cpu")
         members = scorer.members if isinstance(scorer, CommitteeScorer) else [scorer]
-        if not any(map(_needs_torch, members)):
+        if not any(map(_can_be_exported, members)):
             raise PclError(f"{source} already runs without torch, so there is nothing to export.")
 
         if isinstance(scorer, TransformerScorer):
@@ -53,15 +56,15 @@ def export_detector(source: Path, target: Path, *, int8: bool = False) -> None:
         elif isinstance(scorer, CommitteeScorer):
             scorer = _committee(scorer, int8)
         save_detector(draft, manifest, scorer)
-        if (card := folder / "README.md").is_file():
+        if (card := folder / CARD_FILE).is_file():
             note = _CARD_NOTE.format(precision="int8" if int8 else "float32")
             text = card.read_bytes().replace(b"library_name: transformers\n", b"", 1)
             (draft / card.name).write_bytes(text + note.encode())
 
 
-def _needs_torch(scorer: Scorer) -> bool:
+def _can_be_exported(scorer: Scorer) -> bool:
     if isinstance(scorer, PhraseScorer):
-        return isinstance(scorer.trunk, TorchTrunk)
+        return isinstance(scorer.trunk, TorchTrunk | SkeletonTrunk)
     return isinstance(scorer, TransformerScorer)
 
 
@@ -86,30 +89,35 @@ def _committee(committee: CommitteeScorer, int8: bool) -> CommitteeScorer:
 
 def _exported_trunk(trunk: Trunk, int8: bool) -> Trunk:
     """The heads are small, and run as they are."""
+    if isinstance(trunk, SkeletonTrunk):
+        trunk = TorchTrunk(trunk.settings, "cpu").loaded()
     if not isinstance(trunk, TorchTrunk):
         return trunk
+    _refuse_unknown_layers(trunk)
     note("Tracing the encoder.")
     graph, given = trunk_graph(trunk), trunk.settings
     if int8:
-        _round(graph, trunk.tokenizer, given.keyword, given.max_tokens)
-    return ExportedTrunk(given, trunk.tokenizer.backend_tokenizer, graph.SerializeToString())
+        _round(graph, trunk.pairing)
+    return OnnxTrunk(given, trunk.tokenizer.backend_tokenizer, Graph(graph.SerializeToString()))
 
 
-def _round(graph: ModelProto, tokenizer: Any, keyword: bool, max_tokens: int) -> None:
+def _refuse_unknown_layers(trunk: TorchTrunk) -> None:
+    if not can_cut(trunk.model.config):
+        raise PclError(f"Only these encoder families can be exported: {', '.join(NAMES)}.")
+
+
+def _round(graph: ModelProto, pairing: Pairing) -> None:
     note("Rounding it to int8.")
-    texts, keywords = _examples()
-    pairs = tokenize_pairs(tokenizer, texts, keywords if keyword else None, max_tokens)
-    quantise(graph, (feed for _, feed in batches(pairs.tokens)))
+    quantise(graph, (feed for _, feed in feeds(pairing.pairs(*_examples()).tokens)))
 
 
 def _exported(scorer: TransformerScorer, fits: dict[str, Calibration], int8: bool) -> Scorer:
-    network, given, highlighter = scorer.network, scorer.settings, scorer.highlighter
-    if not network.layers:
-        raise PclError(f"Only these encoder families can be exported: {', '.join(NAMES)}.")
+    given, highlighter = scorer.settings, scorer.highlighter
+    _refuse_unknown_layers(scorer.trunk)
     note("Tracing the network.")
     graph = network_graph(scorer, list(fits.values()))
     if int8:
-        _round(graph, scorer.tokenizer, given.keyword, given.max_tokens)
+        _round(graph, scorer.trunk.pairing)
     thresholds = {label: fit.threshold for label, fit in fits.items()}
     helper.set_model_props(graph, {"thresholds": json.dumps(thresholds)})
     settings = ExportSettings(
@@ -117,9 +125,9 @@ def _exported(scorer: TransformerScorer, fits: dict[str, Calibration], int8: boo
         max_tokens=given.max_tokens,
         highlight_threshold=highlighter.threshold.item() if highlighter else None,
     )
-    marking = highlighter_graph(highlighter).SerializeToString() if highlighter else None
-    return ExportedScorer(
-        settings, scorer.tokenizer.backend_tokenizer, graph.SerializeToString(), marking
+    marking = Graph(highlighter_graph(highlighter).SerializeToString()) if highlighter else None
+    return OnnxScorer(
+        settings, scorer.tokenizer.backend_tokenizer, Graph(graph.SerializeToString()), marking
     )
 
 

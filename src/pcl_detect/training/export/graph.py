@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from pcl_detect.features.families import family_of
 from pcl_detect.features.layers import Layer, layers_of
 from pcl_detect.models.calibration import Calibration
-from pcl_detect.models.exported import INPUTS
-from pcl_detect.models.exported_trunk import states_output
+from pcl_detect.models.onnx_graph import INPUTS
+from pcl_detect.models.onnx_trunk import states_output
 from pcl_detect.models.torch_trunk import TorchTrunk
 from pcl_detect.models.transformer import TransformerScorer
 
@@ -94,12 +94,15 @@ def network_graph(scorer: TransformerScorer, fits: Sequence[Calibration]) -> onn
     return _traced(_Classifier(scorer, fits), outputs, scorer.settings.max_tokens)
 
 
-def trunk_graph(trunk: TorchTrunk) -> onnx.ModelProto:
+def trunk_graph(trunk: TorchTrunk, optimise: bool = True) -> onnx.ModelProto:
+    """Unless it is optimised, each weight keeps its name and shape."""
     outputs = list(map(states_output, trunk.settings.depths))
-    return _traced(_Trunk(trunk), outputs, trunk.settings.max_tokens)
+    return _traced(_Trunk(trunk), outputs, trunk.settings.max_tokens, optimise)
 
 
-def _traced(network: nn.Module, outputs: list[str], max_tokens: int) -> onnx.ModelProto:
+def _traced(
+    network: nn.Module, outputs: list[str], max_tokens: int, optimise: bool = True
+) -> onnx.ModelProto:
     example = tuple(torch.ones(2, 9, dtype=torch.long) for _ in INPUTS)
     sizes = {0: torch.export.Dim("rows"), 1: torch.export.Dim("tokens", max=max_tokens)}
     # The exporter reports on libraries and operators that this graph does not use.
@@ -112,6 +115,7 @@ def _traced(network: nn.Module, outputs: list[str], max_tokens: int) -> onnx.Mod
             output_names=outputs,
             dynamic_shapes=[sizes] * len(INPUTS),
             opset_version=OPSET,
+            optimize=optimise,
             verbose=False,
         )
     assert program

@@ -15,7 +15,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from pcl_detect.models.exported import Feed, open_session
+from pcl_detect.models.onnx_graph import Feed, Graph
 
 # How much of a channel's spread the weights take over.
 ALPHA = 0.5
@@ -86,7 +86,7 @@ def _measure_channels(
     outputs = len(model.graph.output)
     shown = {output.name for output in model.graph.output}
     model.graph.output.extend(onnx.ValueInfoProto(name=n) for n in names if n not in shown)
-    session = open_session(model.SerializeToString())
+    session = Graph(model.SerializeToString())
     del model.graph.output[outputs:]
     seen = defaultdict(list)
     for feed in examples:

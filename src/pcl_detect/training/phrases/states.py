@@ -13,8 +13,11 @@ from torch import Tensor
 from pcl_detect.features.pairs import Pairs
 from pcl_detect.features.shards import read_shards, width_of
 from pcl_detect.features.tokens import Indices
+from pcl_detect.models.one_pass import read_batches
 from pcl_detect.models.phrases.heads import Heads
-from pcl_detect.models.phrases.reading import Batch, Reading, read_batches
+from pcl_detect.models.phrases.reading import PhraseTop
+from pcl_detect.models.scorer import Reading
+from pcl_detect.models.trunk import Batch
 
 
 @dataclass(frozen=True)
@@ -49,4 +52,6 @@ class StoredStates:
             for batch in self.pairs.tokens.batches(sequences):
                 yield batch, {depth: self.at(depth, batch).numpy() for depth in heads.depths}
 
-        return read_batches([heads], self.pairs, batches(), len(sequences))[0]
+        return read_batches([PhraseTop(heads)], self.pairs, batches(), len(sequences), marks=True)[
+            0
+        ]

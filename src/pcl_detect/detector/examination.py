@@ -1,0 +1,83 @@
+"""What a detector made of one text, and where in the text as it was given."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcl_detect.core.text import Span, origins
+from pcl_detect.detector.clauses import TokenScores
+from pcl_detect.features.sentences import sentence_spans
+from pcl_detect.models.calibration import Calibration
+from pcl_detect.models.scorer import Reading
+
+
+class Passage(NamedTuple):
+    start: int
+    end: int
+    # Of the detector's first label.
+    score: float
+
+
+@dataclass(frozen=True)
+class Examination:
+    text: str
+    normalised: str
+    # By label.
+    scores: dict[str, float]
+    # Of many texts. This one is its `row`.
+    reading: Reading
+    row: int
+    # Of the first label.
+    calibration: Calibration
+
+    def tokens(self) -> TokenScores:
+        """A detector that cannot mark gives the whole text a score of 0."""
+        if not self.reading.marks:
+            return TokenScores(np.array([(0, len(self.text))]), np.zeros(1))
+        offsets, by_label = self.reading.marks.of_row(self.row)
+        return TokenScores.of(self._as_given(offsets), by_label)
+
+    def phrases(self) -> list[Span]:
+        if not self.reading.marks:
+            return []
+        (spans,) = self.reading.marks.spans({self.row: self.normalised})
+        return _merged(self._as_given(np.array(spans, int)).tolist())
+
+    def windows(self) -> list[Passage]:
+        """None for a detector that scores whole paragraphs."""
+        if not self.reading.windows:
+            return []
+        offsets, shortfalls = self.reading.windows.of_row(self.row)
+        scores = self.calibration.chances(self.reading.logits[self.row, 0] - shortfalls)
+        return list(map(Passage, *self._as_given(offsets).T.tolist(), scores.tolist()))
+
+    def sentences(self) -> list[Passage]:
+        """For a detector that reads each alone. A long one takes the highest of its windows."""
+        spans = self._as_given(np.array(sentence_spans(self.normalised)))
+        scores = np.zeros(len(spans))
+        for start, _, score in self.windows():
+            sentence = np.searchsorted(spans[:, 0], start, side="right") - 1
+            scores[sentence] = max(scores[sentence], score)
+        return list(map(Passage, *spans.T.tolist(), scores.tolist()))
+
+    def _as_given(self, offsets: NDArray[np.integer]) -> NDArray[np.int64]:
+        starts, ends = offsets.reshape(-1, 2).T
+        return np.stack([self._origins[starts], self._origins[ends - 1] + 1], axis=1)
+
+    @cached_property
+    def _origins(self) -> NDArray[np.int64]:
+        return np.array(origins(self.text))
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, earlier_end = merged.pop()
+            end = max(end, earlier_end)
+        merged.append((start, end))
+    return merged

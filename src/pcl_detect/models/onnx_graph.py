@@ -1,0 +1,59 @@
+"""Running an ONNX graph on the CPU."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from pcl_detect.features.tokens import Tokens
+
+INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+Feed = Mapping[str, NDArray[Any]]
+
+
+class Graph:
+    def __init__(self, source: bytes | Path) -> None:
+        self._source = source
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        """Read at once, so that nothing that happens to the file later can change a score."""
+        graph = cls(file)
+        _ = graph._session
+        return graph
+
+    @cached_property
+    def _session(self) -> Any:
+        options = onnxruntime.SessionOptions()
+        # As torch does. 0 takes the physical cores.
+        threads = os.environ.get("OMP_NUM_THREADS", "")
+        options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        return onnxruntime.InferenceSession(self._source, options, ["CPUExecutionProvider"])
+
+    @property
+    def inputs(self) -> list[str]:
+        return [each.name for each in self._session.get_inputs()]
+
+    def run(self, outputs: Sequence[str] | None, feed: Feed) -> list[NDArray[np.float32]]:
+        return list(self._session.run(outputs, feed))
+
+    def save(self, file: Path) -> None:
+        source = self._source
+        file.write_bytes(source.read_bytes() if isinstance(source, Path) else source)
+
+
+def feeds(tokens: Tokens) -> Iterator[tuple[list[int], Feed]]:
+    """Sequences of one length go together: nothing is padded, and no row's rounding changes."""
+    for length in np.unique(tokens.lengths):
+        for batch in tokens.batches(np.flatnonzero(tokens.lengths == length)):
+            taken = tokens.take(batch)
+            parts = (taken.ids, np.ones_like(taken.ids), taken.types)
+            shaped = (part.reshape(-1, length).astype(np.int64) for part in parts)
+            yield batch, dict(zip(INPUTS, shaped, strict=True))

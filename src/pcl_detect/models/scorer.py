@@ -1,0 +1,57 @@
+"""The one call that every kind of model answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcl_detect.models.calibration import Scores
+from pcl_detect.models.marks import Marks
+
+
+class Unit(IntEnum):
+    """What a model scores at once. The smaller it is, the less can plain text hide a finding."""
+
+    SENTENCE = 1
+    WINDOW = 2
+    PARAGRAPH = 3
+
+
+@dataclass(frozen=True)
+class Windows:
+    # For each window, its paragraph. Ascending.
+    rows: NDArray[np.int32]
+    # [windows, 2]: its characters in the paragraph.
+    offsets: NDArray[np.int32]
+    # How far its first label's logit lies below that of the paragraph's best window.
+    shortfalls: Scores
+
+    def of_row(self, row: int) -> tuple[NDArray[np.int32], Scores]:
+        own = slice(*np.searchsorted(self.rows, [row, row + 1]))
+        in_text = self.offsets[own, 1] > self.offsets[own, 0]
+        return self.offsets[own][in_text], self.shortfalls[own][in_text]
+
+
+@dataclass(frozen=True)
+class Reading:
+    # [paragraphs, labels]: the highest of each one's windows, and -inf for one that was not read.
+    logits: Scores
+    # None if they were not asked for, or the model cannot say where its score comes from.
+    marks: Marks | None = None
+    # None for a model that scores whole paragraphs.
+    windows: Windows | None = None
+
+
+class Scorer(Protocol):
+    @property
+    def unit(self) -> Unit: ...
+
+    def read(self, texts: Sequence[str], contexts: Sequence[str], marks: bool = False) -> Reading:
+        """Texts and contexts arrive normalised, and there is at least one."""
+        ...
+
+    def save(self, folder: Path) -> None: ...

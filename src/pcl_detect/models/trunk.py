@@ -1,0 +1,56 @@
+"""A trunk is an encoder's frozen layers. Torch runs one, or ONNX Runtime does."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from pcl_detect.core.files import read_json
+from pcl_detect.features.pairs import Pairing
+from pcl_detect.features.tokens import Tokens
+from pcl_detect.models.tally import Floats
+
+TRUNK_FILE = "trunk.json"
+# An export's graph, which holds the weights.
+GRAPH_FILE = "trunk.onnx"
+# A graph that takes the weights as inputs, from the encoder's own download.
+SKELETON_FILE = "skeleton.onnx"
+# A copy of an encoder that was a folder, and so has no name to be fetched by.
+ENCODER_FOLDER = "encoder"
+
+# By the number of layers passed: [tokens, width], with the sequences end to end.
+States = Mapping[int, Floats]
+# The numbers of some sequences, and their states.
+Batch = tuple[list[int], States]
+
+
+class TrunkSettings(BaseModel, frozen=True):
+    name: str
+    revision: str | None
+    keyword: bool
+    max_tokens: int
+    # The layers whose states are read.
+    depths: list[int]
+    sentences: bool = False
+
+
+class Trunk(Protocol):
+    @property
+    def settings(self) -> TrunkSettings: ...
+
+    @property
+    def pairing(self) -> Pairing: ...
+
+    def batches(self, tokens: Tokens) -> Iterator[Batch]:
+        """Every sequence once, in any order."""
+        ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+def trunk_settings(folder: Path) -> TrunkSettings:
+    settings = TrunkSettings(**read_json(folder / TRUNK_FILE))
+    if (copy := folder / ENCODER_FOLDER).is_dir():
+        return settings.model_copy(update={"name": str(copy)})
+    return settings
