@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -83,7 +84,13 @@ def test_standard_input_is_read_and_cannot_drive_the_terminal(detector, capsys, 
     )
 
 
-@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"docx", "pdf"}))
+def test_the_help_offers_every_format(capsys):
+    pcl("check", "--help")
+    (offered,) = re.findall(r"--input-format [<\[]([a-z|]+)", capsys.readouterr().out)
+    assert set(offered.split("|")) == FORMATS.keys()
+
+
+@pytest.mark.parametrize("name", ["html", "markdown", "rst", "txt"])
 def test_each_text_format_can_be_named(detector, name):
     Path("plea").write_text("These poor souls wait.")
     assert pcl("check", "plea", "--input-format", name) == 1
@@ -104,18 +111,92 @@ def report_of(capsys, *arguments):
     return status, json.loads(capsys.readouterr().out)
 
 
-def test_unread_prose_is_named_and_fails_only_a_strict_check(detector, capsys):
+def test_unread_prose_is_named_and_fails_the_check_until_it_is_accepted(detector, capsys):
     save_with_a_scanned_page("scan.docx")
-    assert pcl("check", "scan.docx") is None
+    assert pcl("check", "scan.docx") == 2
     said = capsys.readouterr().err
     assert "scan.docx has a picture that may be scanned text" in said
     assert "Files with unread prose: 1." in said
-    status, report = report_of(capsys, "scan.docx", "--strict")
+    assert said.endswith("leave its file out with --exclude, or give --allow-unread.\n")
+    status, report = report_of(capsys, "scan.docx")
     assert (status, report["errors"]) == (2, [])
     reason = "a picture that may be scanned text"
     assert report["unread"] == [
         {"file": "scan.docx", "unit": "picture", "line": 1, "reason": reason, "prose": True}
     ]
+    assert pcl("check", "scan.docx", "--exclude", "scan.docx") is None
+    assert pcl("check", "scan.docx", "--allow-unread") is None
+    assert "may be scanned text" in capsys.readouterr().err
+    assert pcl("check", "scan.docx", "draft.md", "--allow-unread") == 1
+    assert pcl("check", "scan.docx", "lost.md", "--allow-unread") == 2
+    assert pcl("check", "scan.docx", "--verdicts", "v.csv", "--accept") == 2
+
+
+def test_a_paragraph_in_another_language_is_unread_prose(detector, capsys):
+    french = "Nous ouvrons chaque soir \u00e0 six heures, m\u00eame pendant l'hiver."
+    Path("a.md").write_text(f"We open at six.\n\n> {french}\n", "utf-8")
+    status, report = report_of(capsys, "a.md")
+    assert status == 2
+    assert [(part["line"], part["reason"], part["prose"]) for part in report["unread"]] == [
+        (3, "text that does not look like English", True)
+    ]
+    assert pcl("check", "a.md", "--allow-unread") is None
+    assert pcl("check", "a.md", "--skip", "quotes") is None
+
+
+def test_a_strict_check_also_fails_on_files_that_may_hold_prose(detector, capsys):
+    Path("site").mkdir()
+    for name in ("index.md", "about.php", "logo.png"):
+        Path("site", name).write_text("It opens at six.")
+    assert pcl("check", "site", "--verdicts", "site/v.csv", "--accept") is None
+    assert "these may hold prose: site/about.php." in capsys.readouterr().err
+    strict = ("site", "--verdicts", "site/v.csv", "--strict")
+    status, report = report_of(capsys, *strict)
+    assert (status, report["may_hold_prose"]) == (2, ["site/about.php"])
+    assert pcl("check", *strict, "--exclude", "*.php") is None
+    status, report = report_of(capsys, *strict, "--input-format", "html")
+    assert (status, report["files"]) == (None, 2)
+    assert pcl("check", *strict, "--allow-unread") == 2
+    assert "Give one of them" in capsys.readouterr().err
+
+
+def test_an_anchored_pattern_leaves_out_the_same_named_file_as_in_a_folder(detector, capsys):
+    Path("blog").mkdir()
+    for name in ("index.md", "blog/index.md"):
+        Path(name).write_text("These poor souls wait.")
+    status, report = report_of(capsys, "index.md", "blog/index.md", "--exclude", "/index.md")
+    assert (status, [each["file"] for each in report["findings"]]) == (1, ["blog/index.md"])
+
+
+def test_the_documented_hook_takes_every_file_that_is_read():
+    manual = (Path(__file__).parents[2] / "docs/drafts.md").read_text("utf-8")
+    (pattern,) = re.findall(r"^ +files: (.*)", manual, re.MULTILINE)
+    suffixes = [suffix for each in FORMATS.values() for suffix in each.suffixes]
+    assert [each for each in suffixes if not re.search(pattern, f"a/b{each.upper()}")] == []
+    assert not re.search(pattern, "verdicts.csv")
+
+
+def test_in_one_pipe_progress_never_shares_a_line_with_a_finding(detector, monkeypatch):
+    Path("many.txt").write_text("These poor souls wait.\n\n" * 300)
+    monkeypatch.setitem(CHUNK_SIZES, "classical", (7, 10_000))
+    monkeypatch.setattr("pcl_detect.core.progress.SECONDS_BETWEEN_LINES", 0)
+    with Path("log").open("a") as out, Path("log").open("a", buffering=1) as err:
+        monkeypatch.setattr("sys.stdout", out)
+        monkeypatch.setattr("sys.stderr", err)
+        assert pcl("check", "many.txt") == 1
+    log = Path("log").read_bytes().decode()
+    assert "Checking" in log
+    assert "\r" not in log
+    findings = re.findall(r'(?m)^many.txt:\d+:1: .*"These poor souls wait"$', log)
+    assert len(findings) == 300
+
+
+def test_a_detector_of_whole_paragraphs_says_so(detector, capsys, monkeypatch):
+    for blinded in (True, False):
+        monkeypatch.setattr(type(detector), "blinded_by_long_text", blinded)
+        pcl("check", "draft.md")
+        assert ("scores each paragraph as a whole" in capsys.readouterr().err) == blinded
+        assert bool(report_of(capsys, "draft.md")[1]["caveats"]) == blinded
 
 
 def test_all_that_is_left_out_on_purpose_is_counted_and_fails_nothing(detector, capsys):
@@ -127,7 +208,7 @@ def test_all_that_is_left_out_on_purpose_is_counted_and_fails_nothing(detector, 
     )
     options = ("site", "--strict", "--exclude", "old/", "--skip", "headings", "--skip", "quotes")
     assert pcl("check", *options) is None
-    assert capsys.readouterr().err.splitlines() == [
+    assert [line for line in capsys.readouterr().err.splitlines() if "as a whole" not in line] == [
         "Parts left out on purpose: a skipped heading (1), a skipped quote (1), "
         "a block of code (1).",
         "Files passed over, which are not documents: .png (2), .css (1).",

@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from ruamel.yaml import YAML
 from support.command import pcl
 from support.drafts import save_with_a_scanned_page
 from support.marking import load_instead, marking_detector
@@ -29,8 +30,8 @@ def test_github_gets_an_annotation_for_each_finding_and_all_that_was_not_read(ca
     assert pcl("check", Path.cwd() / "a.md", "b.docx", "lost.md", "--format", "github") == 2
     pity = f"may be patronizing (score 0.95). {ADVICE['compassion'].text}"
     assert capsys.readouterr().out.splitlines() == [
-        "::error title=Not checked::lost.md: no such file.",
-        "::warning file=b.docx,title=Not read::picture 1: a picture that may be scanned text",
+        "::error file=lost.md,title=Not checked::lost.md: no such file.",
+        "::error file=b.docx,title=Not read::picture 1: a picture that may be scanned text",
         "::warning file=a.md,line=1,endLine=1,col=21,endColumn=43,title=Invites pity (detector)::"
         f'"these poor souls wait" {pity}',
         '::warning file=a.md,line=3,endLine=4,title=Quick fix (detector)::"It takes just a smile" '
@@ -59,24 +60,54 @@ def run_of(capsys, *arguments):
     status = pcl("check", *arguments, "--format", "sarif")
     log = json.loads(capsys.readouterr().out)
     assert log["version"] == "2.1.0"
-    return status, log["runs"][0]
+    (run,) = log["runs"]
+    # What GitHub requires before it accepts an upload.
+    assert [each["executionSuccessful"] for each in run["invocations"]] == [True]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    for result in run["results"]:
+        assert {"shortDescription", "fullDescription", "help"} <= rules[result["ruleId"]].keys()
+        (location,) = result["locations"]
+        region = location["physicalLocation"]["region"]
+        assert region.keys() == {"startLine", "startColumn", "endLine", "endColumn"}
+        assert min(region.values()) >= 1
+    return status, run
 
 
-def test_sarif_places_each_phrase_and_names_what_was_not_read(capsys):
-    status, run = run_of(capsys, "a.md", "b.docx", "--strict")
-    rules = [result["ruleId"] for result in run["results"]]
-    assert (status, rules) == (2, ["compassion", "shallow_solution", "compassion"])
-    assert set(rules) <= {rule["id"] for rule in run["tool"]["driver"]["rules"]}
-    first, second, word = (each["locations"][0]["physicalLocation"] for each in run["results"])
-    assert first["region"] == {"startLine": 1, "startColumn": 21, "endLine": 1, "endColumn": 44}
-    assert second["region"] == {"startLine": 3, "startColumn": 1, "endLine": 4, "endColumn": 8}
-    assert word == {"artifactLocation": {"uri": "b.docx"}}
-    assert "(paragraph 1)" in run["results"][2]["message"]["text"]
-    (invocation,) = run["invocations"]
-    unread = invocation["toolExecutionNotifications"][0]
-    assert (invocation["executionSuccessful"], unread["level"]) == (False, "error")
-    assert "scanned text" in unread["message"]["text"]
+def places_of(run):
+    locations = (each["locations"][0]["physicalLocation"] for each in run["results"])
+    return [(each["artifactLocation"]["uri"], *each["region"].values()) for each in locations]
+
+
+def test_sarif_places_each_phrase(capsys):
+    status, run = run_of(capsys, "a.md")
+    assert status == 1
+    assert [result["ruleId"] for result in run["results"]] == ["compassion", "shallow_solution"]
+    assert places_of(run) == [("a.md", 1, 21, 1, 44), ("a.md", 3, 1, 4, 8)]
     assert run["properties"] == {"detector": "detector"}
+
+
+@pytest.mark.parametrize(("options", "level"), [([], "error"), (["--allow-unread"], "warning")])
+def test_in_sarif_what_was_not_read_is_a_result_at_the_top_of_its_file(capsys, options, level):
+    Path("c.pdf").write_text("No PDF")
+    status, run = run_of(capsys, "b.docx", "c.pdf", *options)
+    assert status == 2
+    assert [(each["ruleId"], each["level"]) for each in run["results"]] == [
+        ("not_judged", "error"),
+        ("not_judged", level),
+        ("compassion", "warning"),
+    ]
+    assert places_of(run) == [(name, 1, 1, 1, 1) for name in ("c.pdf", "b.docx", "b.docx")]
+    unreadable, unread, finding = (each["message"]["text"] for each in run["results"])
+    assert unreadable.startswith("Not checked: c.pdf")
+    assert unread == "Not read: picture 1: a picture that may be scanned text"
+    assert "(paragraph 1)" in finding
+
+
+def test_the_documented_upload_has_the_permissions_that_it_needs():
+    manual = (Path(__file__).parents[2] / "docs/drafts.md").read_text("utf-8")
+    blocks = [YAML(typ="safe").load(text) for text in re.findall("(?s)```yaml(.*?)```", manual)]
+    needed = {"contents": "read", "actions": "read", "security-events": "write"}
+    assert {"permissions": needed} in blocks
 
 
 def test_a_draft_cannot_put_a_link_or_a_placeholder_into_sarif(capsys):

@@ -93,6 +93,18 @@ def test_no_input_is_overwritten(detector, monkeypatch):
     assert {name: Path(name).read_text() for name in files} == files
 
 
+@pytest.mark.parametrize("name", ["page.html", "copy.docx"])
+def test_an_output_is_replaced_until_somebody_edits_it(detector, name):
+    command = ("explain", DOCUMENTS / "appeal.docx", "-o", name)
+    assert [pcl(*command), pcl(*command)] == [None, None]
+    Path(name).write_bytes(edited := Path(name).read_bytes() + b"<!-- Ask Ann -->")
+    detector._scorer.seen.clear()
+    assert "--force" in pcl(*command)
+    assert (Path(name).read_bytes(), detector._scorer.seen) == (edited, [])
+    assert pcl(*command, "--force") is None
+    assert b"Ask Ann" not in Path(name).read_bytes()
+
+
 @pytest.mark.parametrize("name", ["in.txt", "in.md"])
 def test_too_many_paragraphs_are_refused_before_any_is_scored(detector, monkeypatch, name):
     monkeypatch.setattr(explain, "MOST_EXPLAINED", 2)
@@ -108,8 +120,9 @@ def test_the_page_says_what_was_not_read_and_shows_the_rest_as_written(detector)
     for name in ("logo.png", "old.md", "b.md"):
         Path("drafts", name).write_text("# Poor souls\n\n\u00a325", "utf-8")
     page = page_of("drafts", "--exclude", "old.md", "--skip", "headings")
-    for said in ("may be scanned text", ".png (1)", "excluded: drafts/old.md", "heading (1)"):
+    for said in ("may be scanned text", ".png (1)", "excluded: drafts/old.md"):
         assert said in page
+    assert "Left out of drafts/b.md on purpose: a skipped heading (line 1)." in page
     shown = re.findall(r'dir="auto">(.*?)</p>', page)
     assert shown == ["Write to ann@example.org today.", "\u00a325"]
     assert "0 of 1 paragraphs" in page

@@ -1,23 +1,19 @@
-import sys
-import traceback
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from pcl_detect.cli.app import app
-from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
+from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile, kinds_of
 from pcl_detect.cli.options import DEFAULT_MODEL, Device, Encoding, Model, Threshold
-from pcl_detect.core.errors import exit_on_error
-
-FLAGGED, FAILED = 1, 2
+from pcl_detect.reports.status import Strictness, exit_as_failed_on_error
 
 
 @app.command()
 def check(
     files: Annotated[
         list[Path],
-        Argument(help="Word, PDF, HTML, Markdown or text files, or folders; - for standard input."),
+        Argument(help="Drafts, such as Word, PDF or Markdown, or folders; - for standard input."),
     ],
     model: Model = DEFAULT_MODEL,
     threshold: Threshold = None,
@@ -25,8 +21,11 @@ def check(
         Literal["text", "json", "github", "sarif"],
         Option("--format", case_sensitive=False, help="How to print."),
     ] = "text",
+    allow_unread: Annotated[
+        bool, Option("--allow-unread", help="Only warn of prose that is unread or not English.")
+    ] = False,
     strict: Annotated[
-        bool, Option("--strict", help="Fail if a draft has prose that could not be read.")
+        bool, Option("--strict", help="Also fail if a file that may hold prose is passed over.")
     ] = False,
     verdicts: VerdictsFile = None,
     accept: Accept = False,
@@ -41,29 +40,19 @@ def check(
 ) -> None:
     """List the phrases to change in drafts, as a linter does.
 
-    The exit status is 1 if anything is flagged, and 2 if anything could not be checked.
+    The exit status is 1 if anything is flagged, and 2 if any prose could not be judged.
     """
-    # Any other command fails with status 1, which here would pass for a finding.
-    try:
-        with exit_on_error():
-            from pcl_detect.reports.check import check
-            from pcl_detect.reports.drafts import Drafts
-            from pcl_detect.reports.reviewing import Acceptance, Reviewer
+    with exit_as_failed_on_error():
+        from pcl_detect.documents.drafts import Drafts
+        from pcl_detect.reports.acceptance import Acceptance
+        from pcl_detect.reports.check import check
+        from pcl_detect.reports.reviewing import Reviewer
 
-            kinds = [each.kind for each in skip or ()]
-            report = check(
-                Drafts(files, encoding, input_format, exclude or (), kinds),
-                Reviewer(model, device, threshold),
-                Acceptance(verdicts, accept=accept),
-                strict=strict,
-                output_format=output_format,
-            )
-    except SystemExit as end:
-        if not isinstance(end.code, str):
-            raise
-        print(end.code, file=sys.stderr)
-        raise Exit(FAILED) from None
-    except Exception:
-        traceback.print_exc()
-        raise Exit(FAILED) from None
-    raise Exit(FAILED if report.failed else FLAGGED if report.findings else 0)
+        report = check(
+            Drafts(files, encoding, input_format, exclude or (), kinds_of(skip)),
+            Reviewer(model, device, threshold),
+            Acceptance(verdicts, accept=accept),
+            Strictness.chosen(allow_unread=allow_unread, strict=strict),
+            output_format,
+        )
+    raise Exit(report.status)

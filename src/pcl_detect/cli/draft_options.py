@@ -11,9 +11,9 @@ class Skippable(StrEnum):
     HEADINGS = "headings"
     QUOTES = "quotes"
 
-    @property
-    def kind(self) -> Literal["heading", "quote"]:
-        return "heading" if self is Skippable.HEADINGS else "quote"
+
+def kinds_of(skip: list[Skippable] | None) -> list[Literal["heading", "quote"]]:
+    return ["heading" if each is Skippable.HEADINGS else "quote" for each in skip or ()]
 
 
 VerdictsFile = Annotated[
@@ -29,5 +29,5 @@ Exclude = Annotated[
 ]
 Skip = Annotated[
     list[Skippable] | None,
-    Option(case_sensitive=False, help="Leave out headings, or block quotes. May be repeated."),
+    Option(case_sensitive=False, help="Leave out headings, or quotations. May be repeated."),
 ]

@@ -5,10 +5,12 @@ from typer import Option
 
 from pcl_detect.cli import options
 from pcl_detect.cli.app import app
-from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile
+from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile, kinds_of
+from pcl_detect.cli.table_options import TableOrDocumentOptions, with_table_options
 
 
 @app.command()
+@with_table_options
 def explain(
     files: options.Inputs,
     output: Annotated[
@@ -28,36 +30,22 @@ def explain(
     text_column: options.TextColumn = "text",
     keyword_column: options.KeywordColumn = None,
     find_keywords: options.FindKeywords = True,
-    input_format: options.TableOrDocumentFormat = None,
-    encoding: options.Encoding = "utf-8",
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    quoting: options.Quoting = True,
-    missing: options.Missing = None,
-    records: options.Records = None,
+    force: options.Force = False,
     device: options.Device = "auto",
+    *,
+    reading: TableOrDocumentOptions,
 ) -> None:
     """Write a page of paragraphs with marked clauses and advice, or comments in a Word file."""
+    from pcl_detect.documents.drafts import Drafts
     from pcl_detect.predicting.texts import TextInput
-    from pcl_detect.reports.drafts import Drafts
+    from pcl_detect.reports.acceptance import Acceptance
     from pcl_detect.reports.explain import choose_input, explain
-    from pcl_detect.reports.reviewing import Acceptance, Reviewer
-    from pcl_detect.tables.read import Source
+    from pcl_detect.reports.reviewing import Reviewer
 
-    source = Source(
-        files[0],
-        encoding,
-        input_format,
-        sheet,
-        header_row=header_row,
-        quoting=quoting,
-        missing=tuple(missing or ()),
-        records=records,
-        by_line=split == "lines",
-    )
+    source = reading.source(files[0], by_line=split == "lines")
     given = choose_input(
         TextInput(source, text_column, keyword_column, find_keywords, split),
-        Drafts(files, encoding, input_format, exclude or (), [each.kind for each in skip or ()]),
+        Drafts(files, reading.encoding, reading.input_format, exclude or (), kinds_of(skip)),
     )
     reviewer = Reviewer(model, device, threshold, find_keywords)
-    explain(given, reviewer, Acceptance(verdicts, accept=accept), output, order)
+    explain(given, reviewer, Acceptance(verdicts, accept=accept), output, order, force=force)

@@ -75,13 +75,13 @@ def parse_document(
             content.check_length(characters := characters + len(paragraph.text))
             paragraphs.append(paragraph)
     unread = sorted(set(content.unread))
-    warnings = list(_warnings(name, unread))
+    warnings = list(unread_warnings(name, unread))
     if not any(paragraph.has_prose for paragraph in paragraphs):
         warnings.append(f"{name} has no text to score.")
     return Document(name, paragraphs, warnings, unread)
 
 
-def _warnings(name: str, unread: list[Unread]) -> Iterator[str]:
+def unread_warnings(name: str, unread: list[Unread]) -> Iterator[str]:
     places: dict[str, dict[str, None]] = {}
     for place, reason, prose in unread:
         if prose:

@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from pcl_detect import documents
 from pcl_detect.core.errors import PclError, note, warn
+from pcl_detect.documents.drafts import Coverage, Part, Unreadable
 from pcl_detect.predicting.texts import Chunk, TextInput
-from pcl_detect.reports.drafts import Coverage, Part
 from pcl_detect.tables.read import FORMATS, STANDARD_STREAM, Source
 from pcl_detect.tables.table import Row, Table, require_distinct
 
@@ -114,7 +114,7 @@ class DocumentInput(TextInput):
     def _fault(self, error: PclError, *, alone: bool) -> None:
         if alone:
             raise error
-        self.coverage.errors.append(str(error))
+        self.coverage.unreadable.append(Unreadable(self.source.name, str(error)))
         note(f"error: {error}")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from pcl_detect.core.errors import warn
+from pcl_detect.documents.language import is_foreign
 from pcl_detect.tables.table import Row, Table
 
 # Only the first rows are judged, so that a long run is warned of before it starts.
@@ -14,11 +15,8 @@ _JUDGED_CHARACTERS = 2000
 # Of the news corpus's paragraphs, fewer than one in ten reach either.
 _LONG_CHARACTERS = 1000
 _LONG_SENTENCES = 4
-# English news has over 0.8 of its words in the dictionary. French and German can have half.
-_ENGLISH_SHARE = 0.65
 _SENTENCE_BREAK = re.compile(r"[a-z]{2}[.!?][\"'\u201d\u2019)]?\s+[\"'\u201c\u2018]?[A-Z]")
 _SENTENCE_END = re.compile(r"[.!?][\"'\u201d\u2019)]?$")
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 def survey(table: Table, column: str) -> None:
@@ -42,7 +40,7 @@ def survey(table: Table, column: str) -> None:
             f"{table.name}: {column!r} holds mostly numbers, whose scores mean nothing. "
             "--text-column names the column to score."
         )
-    elif mostly(_is_foreign):
+    elif mostly(is_foreign):
         warn(
             f"{table.name}: most of the text does not look like English, which the detectors are "
             "made for."
@@ -62,13 +60,6 @@ def survey(table: Table, column: str) -> None:
 
 def _is_numbers(text: str) -> bool:
     return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
-
-
-def _is_foreign(text: str) -> bool:
-    import simplemma
-
-    words = _WORD.findall(text)
-    return sum(simplemma.is_known(word, lang="en") for word in words) < _ENGLISH_SHARE * len(words)
 
 
 def _is_a_paragraph_per_line(text: str) -> bool:

@@ -4,11 +4,14 @@ import json
 import sys
 from typing import Literal
 
-from pcl_detect.reports.drafts import Drafts
-from pcl_detect.reports.findings import Report, findings_in
+from pcl_detect.documents.drafts import Drafts
+from pcl_detect.reports.acceptance import Acceptance
+from pcl_detect.reports.findings import findings_in
 from pcl_detect.reports.github import annotations
-from pcl_detect.reports.reviewing import Acceptance, Reviewer
+from pcl_detect.reports.report import Report
+from pcl_detect.reports.reviewing import Reviewer
 from pcl_detect.reports.sarif import sarif_log
+from pcl_detect.reports.status import Strictness
 from pcl_detect.reports.terminal import show, show_faults, tell
 
 
@@ -16,11 +19,11 @@ def check(
     drafts: Drafts,
     reviewer: Reviewer,
     acceptance: Acceptance,
-    *,
-    strict: bool = False,
+    strictness: Strictness = Strictness.USUAL,
     output_format: Literal["text", "json", "github", "sarif"] = "text",
 ) -> Report:
-    report = Report(reviewer.detector.name, drafts.coverage, acceptance, strict)
+    caveats = list(reviewer.caveats())
+    report = Report(reviewer.detector.name, drafts.coverage, acceptance, strictness, caveats)
     for each in reviewer.documents(drafts.read()):
         if not each.review:
             continue
@@ -32,6 +35,7 @@ def check(
             if output_format == "text":
                 show(str(finding))
     acceptance.save()
+    drafts.coverage.may_hold_prose = acceptance.others_of(drafts.coverage.may_hold_prose)
     _print(report, output_format)
     return report
 
@@ -51,3 +55,4 @@ def _print(report: Report, output_format: str) -> None:
     show_faults(report.coverage)
     if output_format != "json":
         tell(*report.summary())
+    tell(*(f"error: {sentence}" for sentence in report.ways_to_pass()))

@@ -10,17 +10,16 @@ from pcl_detect.core.limits import MOST_EXPLAINED
 from pcl_detect.core.output import output_file
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.documents import FORMATS, document_format
+from pcl_detect.documents.drafts import Coverage, Drafts
 from pcl_detect.predicting.document_rows import is_documents
-from pcl_detect.predicting.survey import survey
 from pcl_detect.predicting.texts import TextInput
-from pcl_detect.reports.drafts import Coverage, Drafts
+from pcl_detect.reports.acceptance import Acceptance
 from pcl_detect.reports.explain_page import Entry, render_page
-from pcl_detect.reports.explain_word import write_commented
-from pcl_detect.reports.reviewing import Acceptance, Reviewer
+from pcl_detect.reports.explain_word import one_word_file, write_commented
+from pcl_detect.reports.reviewing import Reviewer
 from pcl_detect.reports.terminal import show_faults, tell
 from pcl_detect.tables.read import FORMATS as TABLE_FORMATS
 from pcl_detect.tables.read import Source
-from pcl_detect.tables.table import Table
 
 
 def choose_input(table: TextInput, drafts: Drafts) -> TextInput | Drafts:
@@ -48,18 +47,23 @@ def explain(
     acceptance: Acceptance,
     output: Path,
     order: Literal["score", "document"] = "score",
+    *,
+    force: bool = False,
 ) -> None:
     coverage = given.coverage if isinstance(given, Drafts) else Coverage()
-    if output.suffix.lower() == ".docx":
-        write_commented(given, reviewer, acceptance, output)
-    else:
-        with output_file(output, *given.files, kind="html") as draft:
+    is_copy = output.suffix.lower() == ".docx"
+    copied = one_word_file(given, output) if is_copy else None
+    kind = "docx" if is_copy else "html"
+    with output_file(output, *given.files, command="explain", kind=kind, force=force) as draft:
+        if copied:
+            write_commented(copied, reviewer, acceptance, draft)
+        else:
             entries = [entry.judged(acceptance) for entry in _entries(given, reviewer)]
             page = render_page(_title(given), entries, reviewer, coverage, acceptance, order)
             draft.write_text(page, encoding="utf-8", errors="replace")
     acceptance.save()
     show_faults(coverage)
-    tell(*coverage.left_out(), *acceptance.sentences())
+    tell(*coverage.left_out(), *acceptance.sentences(), *reviewer.caveats())
     if coverage.errors:
         raise PclError(
             f"{len(coverage.errors):,} of the files could not be read. The rest are scored."
@@ -77,8 +81,6 @@ def _entries(given: TextInput | Drafts, reviewer: Reviewer) -> Iterator[Entry]:
     if not documents and (errors := given.coverage.errors):
         tell(*(f"error: {error}" for error in errors[:-1]))
         raise PclError(errors[-1])
-    rows = ({"text": each.scored_text} for document in documents for each in document.paragraphs)
-    survey(Table(_title(given), ["text"], enumerate(rows)), "text")
     several = len(given.files) > 1
     return (Entry.of(each, name_file=several) for each in reviewer.documents(documents))
 
@@ -94,7 +96,7 @@ def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
     numbers = count(1)
     with progress_bar(None, "Explaining", total=total, unit="row", delay=1) as bar:
         for chunk in chunks:
-            reviews = reviewer.texts(chunk.texts, chunk.keywords)
+            reviews = reviewer.rows(chunk.texts, chunk.keywords)
             for text, review in zip(chunk.texts, reviews, strict=True):
                 yield Entry(f"paragraph {next(numbers)}", text, review)
             bar.update(len(chunk.rows))

@@ -9,8 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pcl_detect.core.labels import PCL
 from pcl_detect.detector import advice
 from pcl_detect.detector.review import Mark, Review
-from pcl_detect.reports.drafts import Coverage
-from pcl_detect.reports.reviewing import Acceptance, Reviewed, Reviewer
+from pcl_detect.documents.drafts import Coverage
+from pcl_detect.reports.acceptance import Acceptance
+from pcl_detect.reports.reviewing import Reviewed, Reviewer
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,14 @@ def render_page(
     return pages.get_template("explain.html").render(
         source=source,
         detector=detector,
+        caveats=list(reviewer.caveats()),
         threshold=threshold,
         order=order,
         entries=shown,
         reviews=[entry.review for entry in shown if entry.review],
         empty=len(entries) - len(shown),
         coverage=coverage,
-        notes=[*coverage.left_out(), *acceptance.sentences()],
+        notes=[*coverage.left_out_by_file(), *acceptance.sentences()],
         advice_origin=advice.ORIGIN,
     )
 

@@ -4,35 +4,36 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pcl_detect.core.errors import PclError, printable
-from pcl_detect.core.output import output_file
+from pcl_detect.core.output import STANDARD_STREAM
 from pcl_detect.detector.advice import ORIGIN
 from pcl_detect.documents import document_format
+from pcl_detect.documents.drafts import Drafts
 from pcl_detect.documents.word.comments import Comment, write_with_comments
 from pcl_detect.predicting.texts import TextInput
-from pcl_detect.reports.drafts import Drafts
+from pcl_detect.reports.acceptance import Acceptance
 from pcl_detect.reports.findings import example
-from pcl_detect.reports.reviewing import Acceptance, Reviewed, Reviewer
+from pcl_detect.reports.reviewing import Reviewed, Reviewer
 from pcl_detect.reports.terminal import tell
-from pcl_detect.tables.read import STANDARD_STREAM
 
 
-def write_commented(
-    given: TextInput | Drafts, reviewer: Reviewer, acceptance: Acceptance, output: Path
-) -> None:
+def one_word_file(given: TextInput | Drafts, output: Path) -> Drafts:
     if not isinstance(given, Drafts) or not _is_one_word_file(given):
         raise PclError(
             f"{output} would be a copy with comments, which needs one Word file to be named. For "
             "anything else, write an .html page."
         )
-    with output_file(output, *given.files, kind="docx") as draft:
-        if not (documents := list(given.read())):
-            raise PclError(next(iter(given.coverage.errors), f"{given.paths[0]} is excluded."))
-        data = given.files[0].read_bytes()
-        comments = list(_comments(reviewer.documents(documents), acceptance))
-        # The copy is what gets sent on, so it says itself what could not be read.
-        note = "\n".join(f"Not checked: {unread}." for _, unread in given.coverage.unread_prose)
-        author = f"pcl ({printable(reviewer.detector.name)})"
-        write_with_comments(draft, documents[0].name, data, comments, author, note)
+    return given
+
+
+def write_commented(given: Drafts, reviewer: Reviewer, acceptance: Acceptance, copy: Path) -> None:
+    if not (documents := list(given.read())):
+        raise PclError(next(iter(given.coverage.errors), f"{given.paths[0]} is excluded."))
+    data = given.files[0].read_bytes()
+    comments = list(_comments(reviewer.documents(documents), acceptance))
+    # The copy is what gets sent on, so it says itself what could not be read.
+    note = "\n".join(f"Not checked: {unread}." for _, unread in given.coverage.unread_prose)
+    author = f"pcl ({printable(reviewer.detector.name)})"
+    write_with_comments(copy, documents[0].name, data, comments, author, note)
     tell(f"Phrases commented on: {len(comments):,}. Detector: {reviewer.detector.name}.")
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pcl_detect.detector.advice import ADVICE
-from pcl_detect.reports.findings import Finding, Report, from_working_folder
+from pcl_detect.reports.findings import Finding, from_working_folder
+from pcl_detect.reports.report import Report
 
 # Escaped, these cannot end a command's line or, in a property, its value.
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -12,12 +13,9 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 def annotations(report: Report) -> Iterator[str]:
     """What was not read comes first, since GitHub shows only the first few of each level."""
-    for error in report.coverage.errors:
-        yield _command("error", error, title="Not checked")
-    for file, unread in report.coverage.unread_prose:
-        line = {"line": unread.place.number} if unread.place.unit == "line" else {}
-        level = "error" if report.strict else "warning"
-        yield _command(level, str(unread), file=_path(file), **line, title="Not read")
+    for level, title, file, where, message in report.gaps():
+        line = {"line": where.number} if where and where.unit == "line" else {}
+        yield _command(level, message, file=_path(file), **line, title=title)
     for finding in report.findings:
         title = f"{ADVICE[finding.category].title} ({report.detector})"
         place = _place(finding)

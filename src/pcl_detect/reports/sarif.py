@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.process import installed_version
 from pcl_detect.detector.advice import ADVICE, ORIGIN, Advice
-from pcl_detect.reports.findings import Finding, Report, example, from_working_folder
+from pcl_detect.reports.findings import Finding, example, from_working_folder
+from pcl_detect.reports.report import Gap, Report
 from pcl_detect.tables.table import encodable
 
 Json = dict[str, Any]
@@ -17,19 +17,30 @@ Json = dict[str, Any]
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+_NOT_JUDGED = {
+    "id": "not_judged",
+    "shortDescription": {"text": "Not judged"},
+    "fullDescription": {"text": "People may read prose here that the detector did not."},
+    "help": {"text": "Make it readable, or leave the file out with --exclude."},
+}
+# GitHub requires a region, which a whole file, a page or a paragraph does not have.
+_TOP_OF_FILE = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1}
 
 
 def sarif_log(report: Report) -> Json:
-    rules = [_rule(category or PCL, advice) for category, advice in ADVICE.items()]
+    rules = [*(_rule(category or PCL, advice) for category, advice in ADVICE.items()), _NOT_JUDGED]
     invocation = {
-        "executionSuccessful": not report.failed,
-        "toolExecutionNotifications": list(_notifications(report)),
+        # GitHub drops the whole log if this is false, so what was not read is among the results.
+        "executionSuccessful": True,
+        "toolExecutionNotifications": [
+            {"level": "note", "message": _message(sentence)} for sentence in report.summary()
+        ],
     }
     run = {
         "tool": {"driver": {"name": "pcl", "version": installed_version(), "rules": rules}},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding) for finding in report.findings],
+        "results": [*map(_gap_result, report.gaps()), *map(_result, report.findings)],
         "properties": {"detector": report.detector},
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -56,30 +67,25 @@ def _result(finding: Finding) -> Json:
         "ruleId": finding.category or PCL,
         "level": "warning",
         "message": _message(finding.message),
-        "locations": _locations(finding.file, finding.unit, region),
+        "locations": _locations(finding.file, region if finding.unit == "line" else _TOP_OF_FILE),
         "properties": {"score": finding.score},
     }
 
 
-def _notifications(report: Report) -> Iterator[Json]:
-    for error in report.coverage.errors:
-        yield {"level": "error", "message": _message(error)}
-    for file, unread in report.coverage.unread_prose:
-        yield {
-            "level": "error" if report.strict else "warning",
-            "message": _message(f"Not read: {unread}."),
-            "locations": _locations(file, unread.place.unit, {"startLine": unread.place.number}),
-        }
-    for sentence in report.summary():
-        yield {"level": "note", "message": _message(sentence)}
+def _gap_result(gap: Gap) -> Json:
+    line = gap.place.number if gap.place and gap.place.unit == "line" else 1
+    return {
+        "ruleId": _NOT_JUDGED["id"],
+        "level": gap.level,
+        "message": _message(f"{gap.title}: {gap.message}"),
+        "locations": _locations(gap.file, _TOP_OF_FILE | {"startLine": line, "endLine": line}),
+    }
 
 
-def _locations(file: str, unit: str, region: Json) -> list[Json]:
-    """A page or a paragraph is no line, so there the message gives the place."""
+def _locations(file: str, region: Json) -> list[Json]:
     path = from_working_folder(file)
     uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
-    lines = {"region": region} if unit == "line" else {}
-    return [{"physicalLocation": {"artifactLocation": {"uri": uri}, **lines}}]
+    return [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}]
 
 
 def _message(text: str) -> Json:

@@ -6,7 +6,7 @@ from typing import TextIO
 from tqdm import tqdm
 
 from pcl_detect.core.errors import printable
-from pcl_detect.reports.drafts import Coverage
+from pcl_detect.documents.drafts import Coverage
 
 
 def show(line: str) -> None:
@@ -27,3 +27,5 @@ def _write(line: str, stream: TextIO) -> None:
     """A terminal obeys control characters, and GitHub Actions a ##[command] anywhere in a line."""
     line, encoding = printable(line).replace("##[", "## ["), stream.encoding or "utf-8"
     tqdm.write(line.encode(encoding, "backslashreplace").decode(encoding), stream)
+    # Or, where both streams go to one pipe, a line of progress could land inside a finding.
+    stream.flush()

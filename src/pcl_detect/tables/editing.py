@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.tables.source import format_of
 from pcl_detect.tables.table import HEADER_SEARCH_ROWS, Row, cell_text, is_blank
-from pcl_detect.tables.workbook_writer import write_workbook
 from pcl_detect.tables.write import without_apostrophe
 
 if TYPE_CHECKING:
@@ -167,6 +166,8 @@ def _with_cells(row: "pa.Table", cells: Row | None) -> "pa.Table":
 
 
 def _edit_workbook(path: Path, draft: Path, edit: Edit) -> None:
+    from pcl_detect.tables.workbook_writer import write_workbook
+
     if edit.rows is None:
         added = ([row[column] for column in edit.columns] for row in edit.added)
         write_workbook(draft, [list(edit.columns), *added])
