@@ -5,12 +5,12 @@ from openpyxl.utils.escape import unescape
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.tables.table import Table
-from pcl_detect.tables.write import WRITERS
+from pcl_detect.tables.write import write_table
 
 
 def written(path, texts):
     chunks = [([{"text": text}], pd.DataFrame({"score": [0.25]})) for text in texts]
-    WRITERS["xlsx"](path, Table("given", ["text"], iter(())), chunks)
+    write_table(path, "xlsx", Table("given", ["text"], iter(())), chunks)
     return list(openpyxl.load_workbook(path).active.iter_rows())
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.tables.read import Source, open_table
-from pcl_detect.tables.write import WRITERS
+from pcl_detect.tables.write import write_table
 
 ONLY_IN_PARQUET = {
     "period": pa.Table.from_pandas(
@@ -25,7 +25,7 @@ def rewritten(source, kind):
     with open_table(Source(source), "text") as table:
         rows = [row for _, row in table.rows]
         scored = [(rows, pd.DataFrame({"pcl": [1] * len(rows)}))]
-        WRITERS[kind](target := source.with_name(f"out.{kind}"), table, scored)
+        write_table(target := source.with_name(f"out.{kind}"), kind, table, scored)
     return target
 
 

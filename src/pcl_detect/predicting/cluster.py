@@ -14,6 +14,8 @@ from typing import Any
 
 import joblib
 import pandas as pd
+from dask.task_spec import Task
+from distributed import Client, KilledWorker, get_worker
 
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.detector.detector import Detector
@@ -41,9 +43,6 @@ def predict_on_cluster(
 
     `options` are those of `Detector.predict`.
     """
-    from dask.task_spec import Task
-    from distributed import Client, KilledWorker
-
     detector = (as_seen_elsewhere(model), manifest.model_dump_json(), device)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -65,7 +64,7 @@ def predict_on_cluster(
             raise PclError(f"The cluster at {address} failed: {first_line(error)}") from error
 
 
-def _oldest(client: Any, pending: deque[tuple[Chunk, Any]]) -> tuple[Chunk, pd.DataFrame]:
+def _oldest(client: Client, pending: deque[tuple[Chunk, Any]]) -> tuple[Chunk, pd.DataFrame]:
     chunk, future = pending.popleft()
     while True:
         try:
@@ -95,8 +94,6 @@ def _on_worker(
 
 def _use_the_workers_cores() -> None:
     """Dask gives libraries one thread, as it expects a task per core. Here one runs at a time."""
-    from distributed import get_worker
-
     threads = min(get_worker().state.nthreads, joblib.cpu_count(only_physical_cores=True))
     # Torch reads both when it is imported, and an export the first when it is loaded.
     os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(threads)))

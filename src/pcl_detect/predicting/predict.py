@@ -22,9 +22,10 @@ from pcl_detect.tables.table import Row, Table
 from pcl_detect.tables.write import (
     SEMEVAL_FILES,
     SUBMISSION,
-    WRITERS,
+    WRITTEN_FORMATS,
     without_apostrophe,
     write_semeval,
+    write_table,
 )
 
 _Scored = Generator[tuple[Chunk, pd.DataFrame], None, None]
@@ -55,7 +56,7 @@ def predict(
             write = partial(write_semeval, _submission_drafts(outputs, output, read, force))
         else:
             file = output_file(output, *read, command="predict", kind=kind, force=force)
-            write = partial(WRITERS[kind], outputs.enter_context(file), table)
+            write = partial(write_table, outputs.enter_context(file), kind, table)
         options = {"find_keywords": given.find_keywords, "threshold": threshold}
         start = partial(_on_cluster, scheduler) if scheduler else _in_this_process
         name, manifest, score = start(model, device, options)
@@ -80,7 +81,7 @@ def _in_this_process(model: Path, device: str, options: dict[str, Any]) -> _Scor
 
 
 def _on_cluster(address: str, model: Path, device: str, options: dict[str, Any]) -> _Scoring:
-    """Only the workers load the weights."""
+    """Only the workers load the weights. Dask is an extra, so it is imported here."""
     from pcl_detect.predicting.cluster import predict_on_cluster
 
     manifest = load_manifest(model)
@@ -119,10 +120,10 @@ def _format_by_name(output: Path) -> str:
     # Excel does not open a plain workbook under the suffix of one with macros.
     if output.suffix.lower() == ".xlsm":
         kind = "xlsm"
-    if kind not in WRITERS:
+    if kind not in WRITTEN_FORMATS:
         raise PclError(
-            f"Cannot write {output} in the format {kind!r}. Use one of {', '.join(WRITERS)}, as "
-            "the file's suffix or with --format."
+            f"Cannot write {output} in the format {kind!r}. Use one of "
+            f"{', '.join(WRITTEN_FORMATS)}, as the file's suffix or with --format."
         )
     return kind
 

@@ -5,15 +5,17 @@ from pathlib import Path
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.tables.read import STANDARD_STREAM, format_of
+from pcl_detect.tables.write import WRITTEN_FORMATS
 
-FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
 _MOST_LISTED = 10
 
 
 def table_format(output: Path) -> str:
     kind = "csv" if output == STANDARD_STREAM else format_of(output)
-    if kind not in FORMATS:
-        raise PclError(f"Cannot write {output}. End its name with one of .{', .'.join(FORMATS)}.")
+    if kind not in WRITTEN_FORMATS:
+        raise PclError(
+            f"Cannot write {output}. End its name with one of .{', .'.join(WRITTEN_FORMATS)}."
+        )
     return kind
 
 

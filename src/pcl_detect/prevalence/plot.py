@@ -13,6 +13,7 @@ MOST_PLOTTED = 200
 
 
 def plot_shares(path: Path, kind: str, names: list[str], shares: pd.DataFrame) -> None:
+    # Only --plot needs Matplotlib, which the light install lacks.
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 

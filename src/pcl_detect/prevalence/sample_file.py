@@ -23,8 +23,8 @@ from pcl_detect.prevalence.sample import draw_sample
 from pcl_detect.prevalence.shares import ENOUGH_LABELS
 from pcl_detect.tables.read import Source
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.workbook_writer import Layout
-from pcl_detect.tables.write import WRITERS, write_xlsx
+from pcl_detect.tables.workbook_writer import Layout, write_xlsx
+from pcl_detect.tables.write import write_table
 
 # These cannot hide a column, and people label in them. The key holds the chance as well.
 _WITHOUT_CHANCES = ("csv", "tsv")
@@ -78,7 +78,7 @@ def _write(draft: Path, kind: str, table: Table, rows: list[Row], added: pd.Data
     if kind == "xlsx":
         write_xlsx(draft, table, [(rows, added)], Layout(hidden=(CHANCE_COLUMN,)))
     else:
-        WRITERS[kind](draft, table, [(rows, added)])
+        write_table(draft, kind, table, [(rows, added)])
 
 
 def _shown(table: Table, label_column: str) -> Table:

@@ -19,7 +19,7 @@ from pcl_detect.prevalence.plot import MOST_PLOTTED, PLOT_FORMATS, plot_shares
 from pcl_detect.prevalence.shares import ENOUGH_LABELS, RESULTS, TOO_FEW, UNCORRECTED, shares
 from pcl_detect.tables.read import Source, format_of
 from pcl_detect.tables.table import Table
-from pcl_detect.tables.write import WRITERS
+from pcl_detect.tables.write import write_table
 
 
 def prevalence(
@@ -52,7 +52,7 @@ def prevalence(
         labelled, votes = match_votes(answers, archive) if answers else (None, [])
         results = shares(archive, labelled and _without_learnt(labelled, archive))
         groups = [dict(zip(archive.by, group, strict=True)) for group in archive.groups]
-        WRITERS[kind](draft, Table(archive.name, archive.by, iter(())), [(groups, results)])
+        write_table(draft, kind, Table(archive.name, archive.by, iter(())), [(groups, results)])
         if plot and picture:
             plot_shares(picture, format_of(plot), list(map(title, archive.groups)), results)
     _report_agreement(agreement(votes))

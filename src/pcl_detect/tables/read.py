@@ -11,7 +11,6 @@ from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.core.output import STANDARD_STREAM
 from pcl_detect.tables import text_formats
-from pcl_detect.tables.binary_formats import read_parquet, read_parquet_folder, read_workbook
 from pcl_detect.tables.delimited import read_delimited
 from pcl_detect.tables.json_formats import read_json_table
 from pcl_detect.tables.source import Source, format_of
@@ -32,6 +31,8 @@ def open_table(source: Source, wanted: str) -> Iterator[Table]:
     """
     with ExitStack() as stack:
         if source.parts:
+            from pcl_detect.tables.parquet_reader import read_parquet_folder
+
             table = read_parquet_folder(source.path, source.parts)
         else:
             table = _read_file(source, stack.enter_context(source.open()), wanted)
@@ -57,9 +58,14 @@ def _read_file(source: Source, file: BinaryIO, wanted: str) -> Table:
         )
     if source.path == STANDARD_STREAM and kind in ("parquet", "xlsx"):
         raise PclError(f"{kind} cannot be read from standard input. Name the file.")
+    # pyarrow and openpyxl are slow to import, and the light install lacks the first.
     if kind == "parquet":
+        from pcl_detect.tables.parquet_reader import read_parquet
+
         return read_parquet(name, file)
     if kind == "xlsx":
+        from pcl_detect.tables.workbook_reader import read_workbook
+
         return read_workbook(name, file, wanted, source.sheet, source.header_row, source.warn)
     lines = text_lines(source, file)
     top = list(islice(lines, HEADER_SEARCH_ROWS))

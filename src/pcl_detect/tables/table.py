@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, dropwhile, islice
 from typing import TYPE_CHECKING, Any
 
-from pcl_detect.core.errors import PclError, warn
+from pcl_detect.core.errors import PclError, first_line, warn
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -97,6 +98,17 @@ def missing_column(
     shown = ", ".join(repr(cell_text(column)[:40]) for column in columns[:20])
     found = f"Its columns are {shown}. {advice}".strip() if columns else "It is empty."
     return MissingColumnError(f"{name} has no column {wanted!r}. {found}")
+
+
+@contextmanager
+def damage_named(name: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except PclError:
+        raise
+    # openpyxl lets through whatever a bad part causes: TypeError, IndexError, zlib.error and more.
+    except Exception as error:
+        raise PclError(f"{name} is damaged, or is not {kind}: {first_line(error)}") from error
 
 
 def require_distinct(name: str, columns: Sequence[str]) -> None:

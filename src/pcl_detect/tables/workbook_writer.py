@@ -1,12 +1,20 @@
 """Writing an Excel workbook in which text stays text."""
 
+import datetime
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment
+from openpyxl.utils import get_column_letter
+
 from pcl_detect.core.errors import PclError
+from pcl_detect.tables.cells import Scored, as_text, lines_of
+from pcl_detect.tables.table import Table
 
 # Excel's own limits.
 _LONGEST_CELL = 32_767
@@ -25,11 +33,21 @@ class Layout:
     hidden: tuple[str, ...] = ()
 
 
+def write_xlsx(path: Path, table: Table, scored: Scored, layout: Layout | None = None) -> None:
+    write_workbook(path, lines_of(table, scored, _for_workbook), layout)
+
+
+def _for_workbook(cell: object) -> object:
+    """Numbers and dates stay what they are, unless Excel would round them or cannot hold them."""
+    if cell is None or (isinstance(cell, int | float) and abs(cell) < 10**15):
+        return cell
+    if isinstance(cell, datetime.date) and cell.year > 1900 and not getattr(cell, "tzinfo", None):
+        return cell
+    return as_text(cell)
+
+
 def write_workbook(path: Path, rows: Iterable[list[Any]], layout: Layout | None = None) -> None:
     """The first row is the header."""
-    import openpyxl
-    from openpyxl.styles import Alignment
-
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
     sheet.freeze_panes = "A2"
@@ -49,8 +67,6 @@ def write_workbook(path: Path, rows: Iterable[list[Any]], layout: Layout | None 
 
 
 def _fit_columns(sheet: Any, rows: list[list[Any]], layout: Layout) -> None:
-    from openpyxl.utils import get_column_letter
-
     for number, cells in enumerate(zip(*rows, strict=True), start=1):
         column = sheet.column_dimensions[get_column_letter(number)]
         column.width = min(max(len(str(cell)) for cell in cells) + _MARGIN, _WIDEST_COLUMN)
@@ -58,8 +74,6 @@ def _fit_columns(sheet: Any, rows: list[list[Any]], layout: Layout) -> None:
 
 
 def _text(sheet: Any, number: int, text: str, alignment: Any) -> Any:
-    from openpyxl.cell import WriteOnlyCell
-
     escaped = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
     if len(escaped) > _LONGEST_CELL:
         raise PclError(

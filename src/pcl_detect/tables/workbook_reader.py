@@ -1,90 +1,28 @@
-"""Tables in Parquet files and Excel workbooks."""
+"""Tables in Excel workbooks."""
 
 import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
-from pcl_detect.core.errors import PclError, first_line, warn
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils.escape import unescape
+
+from pcl_detect.core.errors import PclError, warn
 from pcl_detect.core.limits import LARGEST_WORKBOOK
 from pcl_detect.tables.table import (
     HEADER_SEARCH_ROWS,
     Cells,
     ErrorCell,
-    Row,
     Table,
     Warn,
+    damage_named,
     header_place,
-    require_distinct,
     table_below_header,
 )
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-_BATCH_ROWS = 512
-
-
-@contextmanager
-def _reading(name: str, kind: str) -> Iterator[None]:
-    try:
-        yield
-    except PclError:
-        raise
-    # openpyxl lets through whatever a bad part causes: TypeError, IndexError, zlib.error and more.
-    except Exception as error:
-        raise PclError(f"{name} is damaged, or is not {kind}: {first_line(error)}") from error
-
-
-def read_parquet(name: str, file: BinaryIO) -> Table:
-    import pyarrow.parquet as pq
-
-    with _reading(name, "Parquet"):
-        source = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        return _arrow_table(name, source.schema_arrow, source.iter_batches(_BATCH_ROWS))
-
-
-def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
-    """One table in several files. Subfolders such as `year=2024` each add a column of text."""
-    import pyarrow as pa
-    import pyarrow.dataset as ds
-    import pyarrow.parquet as pq
-
-    schemas = []
-    for part in parts:
-        with _reading(str(part), "Parquet"):
-            schemas.append(pq.read_schema(part))
-        require_distinct(str(part), schemas[-1].names)
-    subfolders = [name for part in parts for name in part.relative_to(folder).parent.parts]
-    keys = dict.fromkeys(name.partition("=")[0] for name in subfolders if "=" in name)
-    with _reading(str(folder), "one Parquet table"):
-        stored = pa.unify_schemas(schemas, promote_options="permissive")
-        added = pa.schema((key, pa.string()) for key in keys if key not in stored.names)
-        dataset = ds.dataset(
-            list(map(str, parts)),
-            pa.unify_schemas([stored, added]),
-            partitioning=ds.HivePartitioning(added),
-            partition_base_dir=str(folder),
-        )
-        batches = dataset.to_batches(batch_size=_BATCH_ROWS, fragment_readahead=1)
-        return _arrow_table(str(folder), dataset.schema, batches)
-
-
-def _arrow_table(name: str, schema: "pa.Schema", batches: Iterable["pa.RecordBatch"]) -> Table:
-    from pcl_detect.tables.arrow_rows import rows_of
-
-    require_distinct(name, schema.names)
-
-    def rows() -> Iterator[Row]:
-        with _reading(name, "Parquet"):
-            for batch in batches:
-                yield from rows_of(name, batch)
-
-    return Table(name, schema.names, enumerate(rows(), start=1), schema)
+from pcl_detect.tables.workbook_styles import load_unstyled
 
 
 def read_workbook(
@@ -95,9 +33,7 @@ def read_workbook(
     header_row: int | None = None,
     warn: Warn = warn,
 ) -> Table:
-    from openpyxl.cell.read_only import EMPTY_CELL
-
-    with _reading(name, "an xlsx workbook"):
+    with damage_named(name, "an xlsx workbook"):
         if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > LARGEST_WORKBOOK:
             raise PclError(
                 f"{name} unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. "
@@ -112,7 +48,7 @@ def read_workbook(
     def rows() -> Iterator[tuple[int, Cells]]:
         # Only a second reading tells an empty cell from a formula that was never calculated.
         typed, warned = as_typed(), False
-        with _reading(name, "an xlsx workbook"):
+        with damage_named(name, "an xlsx workbook"):
             for number, cells in enumerate(chosen.iter_rows(), start=1):
                 empty = [
                     place
@@ -133,8 +69,6 @@ def read_workbook(
 
 
 def _sheets(file: BinaryIO, *, results: bool) -> list[Any]:
-    from pcl_detect.tables.workbook_styles import load_unstyled
-
     # openpyxl warns of styles and extensions that it leaves out, none of which holds a cell.
     with warnings.catch_warnings(action="ignore"):
         book = load_unstyled(file, results=results)
@@ -170,8 +104,6 @@ def _value(cell: Any) -> object:
     if cell.data_type == "e" and value:
         return ErrorCell(value)
     if isinstance(value, str) and "_x" in value:
-        from openpyxl.utils.escape import unescape
-
         # Excel stores a carriage return as _x000D_.
         return unescape(value)
     if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
