@@ -27,16 +27,16 @@ def test_a_page_gives_all_its_words_and_names_the_rest():
         ("other", "Give"),
         ("other", "Fish & chips at the café feed forty people daily."),
         ("other", "A queue"),
+        ("other", "Hidden words"),
         ("other", "Seen again"),
         ("other", "Run make all"),
         ("quote", "Quoted"),
         ("other", "Copyright"),
         ("other", "Last words"),
     ]
-    assert scored(document)[8] == "Run"
+    assert scored(document)[9] == "Run"
     assert left_out(document) == [
         "line 5: a picture",
-        "line 6: hidden text",
         "line 7: code",
         "line 7: a comment",
         "line 7: a block of code",
@@ -58,10 +58,14 @@ SEEN = [
     '<meta name="Description" content="@">',
     '<a href=a.png data-caption="@">Picture</a>',
     '<input type=submit value="@">',
-    '<div hidden="until-found">@</div>',
-    '<div hidden style="display: block">@</div>',
-    "<div hidden><main>@</main></div>",
-    "<p hidden>Not this<div>@</div>",
+    '<div role="tabpanel" hidden><p>@</p></div>',
+    '<span class="preheader" style="display:none;max-height:0">@&zwnj;&nbsp;&#847;</span>',
+    "<template x-if=open><p>@</p></template>",
+    '<!-- wp:acf/hero {"name":"acf/hero","data":{"lead":"@"}} /-->',
+    "<!--[if mso]><table><tr><td>@</td></tr></table><![endif]-->",
+    "<!-- PCL off-site day: photos to come -->@",
+    "<!-- pcl off --><script>/* <!-- pcl on --> */</script><p>@",
+    "<?php // It's a page.\n$page->say('@'); ?>",
     '{% include box.html text="@" %}',
 ]
 AROUND = ["header", "footer", "nav", "aside", "a href=/", "div role=banner", "ul><li", "my-card"]
@@ -84,9 +88,6 @@ def test_a_sentence_is_scored_wherever_it_is_seen(spot, before, around):
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ('<div style="color: red; DISPLAY : none !important"><p>@<p>More</div>', "hidden text"),
-        ('<span style="visibility:hidden">@</span>', "hidden text"),
-        ("<template><p>@</template>", "hidden text"),
         ("<pre><code>@</code></pre>", "a block of code"),
         ("<kbd>@</kbd>", "code"),
         ("<!-- @ -->", "a comment"),
@@ -116,11 +117,36 @@ def test_words_switched_off_inside_a_paragraph_are_shown_but_not_scored():
             "<body><noscript>Allow scripts</noscript>\n<script src=a.js></script>",
             "no text but what a script may write",
         ),
+        ("<p>Seen\n<!-- pcl off --><p>Rest", "text after a `pcl off` that no `pcl on` closes"),
+        ("<p>Seen\n<?php echo <<<END\nRest\nEND;", "a block of text inside PHP code"),
         ("<p>Seen\n<iframe srcdoc='<p>Inner'></iframe>", "a page inside an attribute"),
     ],
 )
 def test_prose_that_cannot_be_read_is_named(source, reason):
     assert unread_prose(parsed("a.html", source)) == [f"line 2: {reason}"]
+
+
+@pytest.mark.parametrize(
+    "tag", ["*|FNAME|*", "*|IF:DONOR=yes|*", "%%first_name%%", "<?= $donor->name ?>"]
+)
+def test_a_merge_tag_is_shown_but_not_scored(tag):
+    document = parsed("a.html", f"<p>Dear {tag} and friends,</p>")
+    assert (texts(document), scored(document)) == (
+        [f"Dear {tag} and friends,"],
+        ["Dear and friends,"],
+    )
+
+
+def test_the_markup_in_the_settings_of_a_block_is_not_scored():
+    source = r'<!-- wp:hero {"lead":"We open at \u003cb\u003esix\u003c/b\u003e on Mondays."} /-->'
+    assert scored(parsed("a.html", source)) == ["We open at six on Mondays."]
+
+
+def test_blank_lines_part_the_text_that_is_in_no_paragraph():
+    source = "One <b>two</b>\n\n<i>Three</i> four\nfive\n \nSix &amp; seven\n\nEight<p>Nine\n\nten"
+    document = parsed("a.html", source)
+    assert texts(document) == ["One two", "Three four five", "Six & seven", "Eight", "Nine ten"]
+    assert_placed(document, source)
 
 
 def test_a_phrase_reads_without_its_soft_hyphens_and_keeps_its_place():
@@ -144,5 +170,8 @@ def test_a_page_may_declare_its_encoding_but_it_is_never_guessed():
     assert texts(parsed("a.html", f"<meta charset=latin1>{text}".encode("cp1252"))) == [text]
     assert texts(parsed("a.html", text.encode("utf-16"))) == [text]
     assert texts(parse_document("a.html", text.encode("cp1252"), "cp1252")) == [text]
+    declared = f"<meta charset=windows-1252>{text}".encode("cp1252")
+    for spelling in ("utf-8", "UTF-8", "utf8"):
+        assert texts(parse_document("a.html", declared, spelling)) == [text]
     with pytest.raises(PclError, match="--encoding"):
         parsed("a.html", text.encode("cp1252"))

@@ -67,6 +67,14 @@ def test_markdown_gives_its_prose_and_names_the_rest(newline):
 SEEN = [
     *("@", "# @", "@\n===", "**@**", "[@](/give)", "![@](a.png)", '![](a.png "@")', "    @"),
     "| Our | b \\| c |\n|-|-|\n| Our | @ |",
+    "| Our | b |\n|-|-|\n| Our | | \\| | @",
+    "| a | b |\n|-|-|\n| <!-- pcl off --> c | d |<!-- pcl on -->\n\n@",
+    "<!-- pcl off -->\n\n    <!-- pcl on -->\n\n@",
+    "<!-- PCL off-site day: photos to come -->\n\n@",
+    "<div hidden>\n\n@\n\n</div>",
+    *("```{note}\n@\n```", "~~~ad-tip\n- @\n~~~", "```{admonition} @\n```", "```\n@\n```"),
+    "````{tab-set}\n```{tab-item} One\n@\n```\n````",
+    "```text\nWe wrote <!-- pcl off --> & went on to say much more.\n@\n```",
     "Text[^Our]\n\n[^Our]: First.\n\n    @",
     '!!! note "Why"\n\n    @',
     '??? tip "@"',
@@ -109,8 +117,9 @@ def test_a_sentence_is_scored_wherever_it_is_seen(spot, containers):
         ("a.md", "!!! note\n\n    Body[^1]\n\n[^1]: Note", ["Body", "Note"]),
         ("a.md", "Read [our plan]({{ '/a/' | url }}) now.", ["Read our plan now."]),
         ("a.md", "{%- comment -%}\nPoor souls\n\nMore\n{%- endcomment -%}\nKept", ["Kept"]),
-        ("a.md", "Kept <span hidden>poor souls</span> words", ["Kept words"]),
-        ("a.md", "<div hidden>\n\nPoor souls\n\n</div>\n\nKept", ["Kept"]),
+        ("a.md", "```{note}\nKept\n\n    x = f(1)\n```\nToo", ["Kept", "Too"]),
+        ("a.md", "```python\nThis is a line of Python.\n```\n```\nmake all\n```\nKept", ["Kept"]),
+        ("a.md", "| a | b |\n|-|-|\n|*one*|Two|*three*|", ["a", "b", "one", "Two", "three"]),
         (
             "a.md",
             "One\n\n<!-- pcl off -->\n\n# Two\n\n- Three\n\n<!-- pcl on -->\nFour",
@@ -162,6 +171,26 @@ def test_sentences_in_front_matter_are_read_in_their_places(top, expected):
     assert_placed(document, source)
 
 
-def test_text_too_deep_for_the_parser_is_named():
-    document = parsed("a.md", "Top\n\n" + "> " * 120 + SENTENCE)
-    assert unread_prose(document) == ["line 3: text that is nested too deeply"]
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("> " * 120 + SENTENCE, "text that is nested too deeply"),
+        (f"```\nBank details\n\n{SENTENCE}\n", "text after a code fence that is never closed"),
+        (f"- ~~~sh\n  {SENTENCE}\n\nNext", "text after a code fence that is never closed"),
+        (f"<!-- pcl off -->\n{SENTENCE}", "text after a `pcl off` that no `pcl on` closes"),
+    ],
+)
+def test_prose_that_is_not_read_is_named(source, reason):
+    assert unread_prose(parsed("a.md", f"Top\n\n{source}")) == [f"line 3: {reason}"]
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\n\nMore"])
+def test_a_closed_fence_is_no_unread_prose(end):
+    assert unread_prose(parsed("a.md", "> ```sh\n> ls\n>\n> ```" + end)) == []
+
+
+@pytest.mark.parametrize(
+    ("mark", "kind"), [("[!NOTE]", "other"), ("[!quote]", "quote"), ("", "quote")]
+)
+def test_an_alert_is_the_authors_own_text(mark, kind):
+    assert [each.kind for each in parsed("a.md", f"> {mark}\n> {SENTENCE}").paragraphs] == [kind]

@@ -1,5 +1,6 @@
 """The readers find the words that pandoc, pdftotext and a browser find in generated documents."""
 
+import os
 import random
 import re
 import shutil
@@ -32,14 +33,16 @@ MARKDOWN = [
 ]
 HTML = [
     *("@", "@", "@", "@", " &amp; ", "<br>", "<hr>", "<!-- @ -->", "<script>'@'</script>"),
-    *("<p hidden>", "<span style='display:none'>@</span>", "<td>", "<tr>", "<li>", "<dd>", "</x>"),
+    *("<td>", "<tr>", "<li>", "<dd>", "</x>"),
     *(f"<{end}{tag}>" for end in ("", "/") for tag in ("p", "div", "b", "a", "h2", "ul", "table")),
     *(f"<{end}{tag}>" for end in ("", "/") for tag in ("header", "nav", "button", "blockquote")),
 ]
 
 
 def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+    """CI installs them all, so there a missing program fails."""
+    is_optional = not (shutil.which(program) or os.environ.get("CI"))
+    return pytest.mark.skipif(is_optional, reason=f"{program} is not installed")
 
 
 def generated(parts, seed, joint):
@@ -62,7 +65,7 @@ def output_of(*command, given):
 
 @pytest.fixture(scope="module")
 def tab():
-    if not find_chromium():
+    if not (find_chromium() or os.environ.get("CI")):
         pytest.skip("Chromium is not installed")
     with chromium() as browser:
         yield browser.new_page()

@@ -11,7 +11,7 @@ def test_predict_gives_the_text_as_written_scores_its_prose_and_names_the_rest(
     Path("site/logo.png").touch()
     Path("site/a.md").write_text(
         f"Run `poor souls` at www.example.org.\n\n£25\n\n{PATRONIZING}\n\n"
-        "<iframe srcdoc='Inner'></iframe>\n\n<!-- pcl off -->\n\nThese poor souls.",
+        "<iframe srcdoc='Inner'></iframe>\n\n<!-- pcl off -->\n\nPoor.<!-- pcl on -->",
         encoding="utf-8",
     )
     result = predicted(capsys, "site")
@@ -20,5 +20,5 @@ def test_predict_gives_the_text_as_written_scores_its_prose_and_names_the_rest(
         ("£25", ""),
         (PATRONIZING, "1"),
     ]
-    for named in ("Page 7, or a part of it, was not read.", "text after `pcl off` (1)", ".png (1)"):
+    for named in ("Line 7, or a part of it, was not read.", "text after `pcl off` (1)", ".png (1)"):
         assert named in result.stderr

@@ -33,8 +33,8 @@ _ADDRESS = re.compile(
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
     re.IGNORECASE,
 )
-# Soft hyphens and their like only say where a line may break.
-_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+# Soft hyphens and their like only say where a line may break, or pad an e-mail's preview line.
+_INVISIBLE = "\u00ad\u034f\u200b\u200c\u2060\ufeff"
 _VISIBLE = re.compile(rf"[^\s{_INVISIBLE}]+")
 _PLAIN_WORD = re.compile(
     r"[(\"'\u201c\u2018*_\[]*[^\W\d_]+(?:[-'\u2019\u2014][^\W\d_]+)*[,.;:!?)\"'\u201d\u2019*_]*"

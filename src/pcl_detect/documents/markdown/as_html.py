@@ -15,13 +15,19 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from pcl_detect.documents.content import Content, check_paragraph
+from pcl_detect.documents.markdown import fences
 from pcl_detect.documents.paragraphs import reads_as_prose
 from pcl_detect.documents.web.elements import NEVER_SHOWN
-from pcl_detect.documents.web.markers import Source, marker
+from pcl_detect.documents.web.markers import SourceText, marker
 from pcl_detect.documents.web.read import marked_html, with_end_tags
 
 # The parser drops whatever is nested deeper.
 _DEEPEST = 100
+# Notes inside notes take one more parse for each level.
+_DEEPEST_NOTE = 5
+# GitHub's "> [!NOTE]" and Obsidian's like boxes, but for those that hold a quote.
+_ALERT = re.compile(r"\[!(?!quote|cite)\w+\]", re.IGNORECASE)
+_CELL = re.compile(r"(?<!\\)\|((?:\\\||[^|\n])+)")
 # MDX's <Title> and <Code> are the site's own components, and not HTML's elements.
 _COMPONENT = re.compile(r"(</?)(?=[A-Z][a-z])")
 # Left open, one of these would take in the rest. It is then only being written about.
@@ -47,7 +53,7 @@ def _note_offset(state: StateInline, silent: bool) -> bool:
     return False
 
 
-def marked_page(text: str, source: Source, content: Content) -> str:
+def marked_page(text: str, source: SourceText, content: Content) -> str:
     """`text` is that of `source`, with some of it blanked."""
     page = "".join(_Renderer(text, source, content).blocks())
     page = with_end_tags(_COMPONENT.sub(r"\1x-", page))
@@ -55,8 +61,12 @@ def marked_page(text: str, source: Source, content: Content) -> str:
     return _TAKES_ALL.sub(lambda tag: tag[0] if tag[1].lower() in closed else f"<x-{tag[1]}", page)
 
 
+def _is_alert(first_tokens: list[Token]) -> bool:
+    return any(token.type == "inline" and _ALERT.match(token.content) for token in first_tokens)
+
+
 class _Renderer:
-    def __init__(self, text: str, source: Source, content: Content) -> None:
+    def __init__(self, text: str, source: SourceText, content: Content) -> None:
         self._text, self._source, self._content = text, source, content
         self._parser = _parser(indents_are_code=not content.name.lower().endswith(".mdx"))
         self._line_starts = array("q", [0])
@@ -66,15 +76,33 @@ class _Renderer:
         self._end_of_cell = 0
 
     def blocks(self) -> Iterator[str]:
-        tokens = self._parser.parse(self._text, self._references)
-        for before, token in pairwise([Token("", "", 0), *tokens]):
+        tokens = self._tokens()
+        row = 0
+        for index, (before, token) in enumerate(pairwise([Token("", "", 0), *tokens])):
             if token.level == _DEEPEST - 1 and token.map:
-                place = self._source.place(self._line_starts[token.map[0]])
-                self._content.cannot_read(place, "text that is nested too deeply")
-            if token.nesting:
+                self._cannot_read(token.map[0], "text that is nested too deeply")
+            if token.type == "tr_open" and token.map:
+                row = token.map[0]
+            elif token.type == "tr_close":
+                yield from self._extra_cells(row)
+            if token.type == "blockquote_open" and _is_alert(tokens[index + 1 : index + 3]):
+                yield '<blockquote role="note">'
+            elif token.nesting:
                 yield f"<{'/' * (token.nesting < 0)}{token.tag or 'div'}>"
             elif token.map:
                 yield self._block(token, token.map[0], before)
+
+    def _tokens(self) -> list[Token]:
+        tokens = self._parser.parse(self._text, self._references)
+        for _ in range(_DEEPEST_NOTE):
+            if not (notes := list(filter(fences.is_note, tokens))):
+                break
+            self._text = fences.with_notes_opened(self._text, notes)
+            tokens = self._parser.parse(self._text, self._references)
+        return tokens
+
+    def _cannot_read(self, line: int, reason: str) -> None:
+        self._content.cannot_read(self._source.place(self._line_starts[line]), reason)
 
     def _block(self, token: Token, line: int, before: Token) -> str:
         if token.type == "html_block":
@@ -82,8 +110,10 @@ class _Renderer:
         if token.type == "code_block" and reads_as_prose(token.content):
             # Indented by mistake, or for a kind of box that the parser does not know.
             return f"<div>{self._paragraphs(*self._as_typed(token.content, line))}</div>"
-        if token.type in ("fence", "code_block"):
-            return f"<pre><code>{marker(self._line_starts[line])}code</code></pre>"
+        if token.type == "fence":
+            return self._fence(token, line)
+        if token.type == "code_block":
+            return self._code_block(line)
         if token.type != "inline":
             return "<hr>"
         if before.type in ("th_open", "td_open"):
@@ -91,6 +121,30 @@ class _Renderer:
         if before.type == "admonition_title_open":
             return self._inline(*self._admonition_title(line))
         return self._inline(*self._as_typed(token.content, line))
+
+    def _fence(self, token: Token, line: int) -> str:
+        if fences.is_note(token):
+            self._cannot_read(line, "text that is nested too deeply")
+        elif not fences.is_closed(token) and token.content.strip():
+            self._cannot_read(line, "text after a code fence that is never closed")
+        elif fences.names_no_language(token) and reads_as_prose(token.content):
+            typed, start = self._as_typed(token.content, line + 1)
+            # No markup counts in a fence.
+            parts = re.finditer(r"[<>&\"']|[^<>&\"']+", typed)
+            shown = "".join(marker(start + part.start()) + html.escape(part[0]) for part in parts)
+            return f"<div>{shown}</div>"
+        else:
+            return self._code_block(line)
+        return "<hr>"
+
+    def _code_block(self, line: int) -> str:
+        return f"<pre><code>{marker(self._line_starts[line])}code</code></pre>"
+
+    def _extra_cells(self, line: int) -> Iterator[str]:
+        """The parser drops the cells that a row has beyond those of the header."""
+        for cell in _CELL.finditer(self._text, self._end_of_cell, self._line_starts[line + 1]):
+            if cell[1].strip():
+                yield f"<td>{self._inline(cell[1], cell.start(1))}</td>"
 
     def _as_typed(self, content: str, first_line: int) -> tuple[str, int]:
         """The parser strips indents and list marks. As spaces, they keep each later offset true."""

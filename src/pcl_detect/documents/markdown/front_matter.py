@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import MappingStartEvent, ScalarEvent
 
-from pcl_detect.documents.web.markers import Excerpt, Source
+from pcl_detect.documents.web.markers import Excerpt, SourceText
 
 # It knows front matter alone, and takes all else for plain paragraphs.
 _FINDER = MarkdownIt("zero").use(front_matter_plugin).disable("inline")
@@ -31,7 +31,7 @@ class Value(NamedTuple):
     is_title: bool
 
 
-def front_matter(source: Source) -> tuple[int, list[Value]]:
+def front_matter(source: SourceText) -> tuple[int, list[Value]]:
     """Where it ends, and its strings that may be prose. It ends at 0 if there is none.
 
     What stands between two rules is front matter only if it is a valid table of settings.

@@ -8,7 +8,7 @@ from pcl_detect.documents.content import Content
 from pcl_detect.documents.markdown.as_html import marked_page
 from pcl_detect.documents.markdown.front_matter import front_matter
 from pcl_detect.documents.paragraphs import Paragraph, Place
-from pcl_detect.documents.web.markers import Source
+from pcl_detect.documents.web.markers import SourceText
 from pcl_detect.documents.web.templates import without_tags
 from pcl_detect.documents.web.tree import page_paragraphs
 
@@ -21,7 +21,7 @@ _MDX_COMMENT = re.compile(r"\{/\*[ \n]((?:(?!\{/\*).)*?)\*/\}", re.DOTALL)
 
 
 def read(content: Content) -> Iterator[Paragraph]:
-    source = Source(content.text())
+    source = SourceText(content.text())
     content.check_length(len(source.text))
     content.check_markup(source.text)
     end, values = front_matter(source)
@@ -31,11 +31,11 @@ def read(content: Content) -> Iterator[Paragraph]:
         for paragraph in _paragraphs(value, content):
             yield replace(paragraph, kind="heading") if is_title else paragraph
     yield from _paragraphs(
-        Source(re.sub("[^\n]", " ", source.text[:end]) + source.text[end:]), content
+        SourceText(re.sub("[^\n]", " ", source.text[:end]) + source.text[end:]), content
     )
 
 
-def _paragraphs(source: Source, content: Content) -> Iterator[Paragraph]:
+def _paragraphs(source: SourceText, content: Content) -> Iterator[Paragraph]:
     text, sentences = without_tags(source, content)
     text = _MARKUP_LINE.sub(lambda line: " " * len(line[0]), text)
     text = _MDX_COMMENT.sub(r"<!--\1-->", text)

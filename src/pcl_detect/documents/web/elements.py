@@ -1,4 +1,7 @@
-"""What each element of a page means for its text. What is not named here is read."""
+"""What each element of a page means for its text. What is not named here is read.
+
+That includes what is hidden: tabs, accordions and an e-mail's preview line are all hidden text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -29,33 +32,34 @@ NEVER_SHOWN = _names("iframe noembed noframes script style")
 _CODE = _names("code kbd math samp")
 _DESCRIPTIONS = re.compile(r"(?:og:|twitter:)?(?:description|title|image:alt)", re.IGNORECASE)
 _NOT_WORDS = _names("class content d href id name rel sizes src srcdoc srcset style value")
-# Pages hide these only until a script has run.
-_ALWAYS_SHOWN = _names("body html main")
+_OWN_BOX = re.compile(r"\b(?:admonition|alert|callout|note)\b")
 
 
 class Setting(NamedTuple):
     """What an element's text takes from the elements around it."""
 
     kind: Kind = "other"
-    # Why it is left out, if it is.
-    left_out: str | None = None
+    in_code_block: bool = False
     is_code: bool = False
     # Whether a visitor, whose browser runs scripts, sees it on the page.
     in_body: bool = False
     # As LibreOffice saves the header and footer of a printed page.
     in_margin: bool = False
+    # In no paragraph, item or cell. WordPress's classic editor parts such text by blank lines.
+    is_loose: bool = False
 
 
 def setting_in(element: Element, outer: Setting) -> Setting:
     tag = element.tag
-    is_quote = tag == "blockquote" or outer.kind == "quote"
+    is_quote = outer.kind == "quote" or (tag == "blockquote" and not _is_own_box(element))
     is_heading = tag in HEADINGS or attribute(element, "role") == "heading"
     return Setting(
         "quote" if is_quote else "heading" if is_heading else outer.kind,
-        None if tag in _ALWAYS_SHOWN else outer.left_out or _why_left_out(element),
+        outer.in_code_block or (tag == "pre" and _holds_code(element)),
         outer.is_code or (tag in _CODE and _is_closed(element)),
         tag == "body" or (outer.in_body and tag != "noscript"),
         outer.in_margin or (tag == "div" and attribute(element, "title") in ("header", "footer")),
+        tag in ("body", "blockquote") or (outer.is_loose and tag not in BLOCKS),
     )
 
 
@@ -78,23 +82,16 @@ def attribute(element: Element, name: str) -> str:
     return unmarked(str(element.attrs.get(name) or ""))
 
 
-def _why_left_out(element: Element) -> str | None:
-    style = re.sub(r"\s|!important", "", attribute(element, "style").lower())
-    rules = dict(rule.partition(":")[::2] for rule in style.split(";"))
-    hidden = "hidden" in element.attrs and attribute(element, "hidden") != "until-found"
-    if (
-        rules.get("display", "none" if hidden else "") == "none"
-        or (rules.get("visibility") == "hidden" and not element.select('[style*="visible"]'))
-        or (element.tag == "template" and "shadowrootmode" not in element.attrs)
-    ):
-        return "hidden text"
-    if element.tag == "pre":
-        # Letters and poems are set in <pre> too.
-        has_code = any(map(_is_closed, element.find_all("code")))
-        return (
-            None if reads_as_prose(unmarked(element.text)) and not has_code else "a block of code"
-        )
-    return None
+def _is_own_box(blockquote: Element) -> bool:
+    """An alert is set like a quote, but its words are the author's."""
+    return bool(
+        _OWN_BOX.search(f"{attribute(blockquote, 'role')} {attribute(blockquote, 'class')}")
+    )
+
+
+def _holds_code(pre: Element) -> bool:
+    """Letters and poems are set in <pre> too."""
+    return any(map(_is_closed, pre.find_all("code"))) or not reads_as_prose(unmarked(pre.text))
 
 
 def _is_closed(element: Element) -> bool:

@@ -32,7 +32,7 @@ def first_marker(marked: str) -> int | None:
     return int(found[1]) if (found := _MARKER.search(marked)) else None
 
 
-class Source:
+class SourceText:
     def __init__(self, text: str, first_line: int = 1) -> None:
         self.text = _RESERVED.sub("\ufffd", text)
         strides = (text[start : start + _STRIDE] for start in range(0, len(text), _STRIDE))
@@ -57,13 +57,13 @@ class Source:
         yield Piece(text, self.place(offset), scored)
 
 
-class Excerpt(Source):
+class Excerpt(SourceText):
     """A string from a file, which lost its indents, line ends and escapes when it was parsed."""
 
     _WORD = re.compile(r"[A-Za-z0-9]+|\S")
     _ESCAPE = re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8}|[a-zA-Z])")
 
-    def __init__(self, text: str, whole: Source, start: int, end: int) -> None:
+    def __init__(self, text: str, whole: SourceText, start: int, end: int) -> None:
         super().__init__(text)
         self._whole, self._starts, self._origins = whole, [0], [start]
         typed, passed = whole.text[start:end], 0

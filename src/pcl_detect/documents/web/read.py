@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from turbohtml.detect import detect
+from turbohtml.detect import Detection, detect
 
-from pcl_detect.core.errors import PclError
-from pcl_detect.documents.content import Content
+from pcl_detect.documents.content import Content, is_utf8
 from pcl_detect.documents.paragraphs import Paragraph
 from pcl_detect.documents.web.elements import VOID
-from pcl_detect.documents.web.markers import Source, marker
+from pcl_detect.documents.web.markers import SourceText, marker
 from pcl_detect.documents.web.templates import without_tags
 from pcl_detect.documents.web.tree import page_paragraphs
 
@@ -21,7 +20,7 @@ _BEFORE_TEXT = re.compile(
     # After a character reference, which is longer than what it stands for.
     r"|&#?[a-z0-9]{1,32};?"
     # In a comment, and in an attribute that may hold words or that shows where its element is.
-    r"|<!--\s*+(?=\w)"
+    r"|<!--[\s-]*+(?=\w)"
     r"|\b(?:alt|content|data|placeholder|src|srcdoc|title|value)\s*=\s*[\"']?"
     r"|(?<=\w)=[\"'](?=\w+,? )",
     re.IGNORECASE,
@@ -30,12 +29,11 @@ _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w.:-]*+)(?:[^<>\"']|\"[^\"<]*\"|'[^'<]*'
 
 
 def read(content: Content) -> Iterator[Paragraph]:
-    return _paragraphs(Source(_text(content)), content)
-
-
-def html_paragraphs(source: str, first_line: int = 1) -> Iterator[Paragraph]:
-    """For HTML in a string. `parse_document` also says what was left out."""
-    return _paragraphs(Source(source, first_line), Content("The page", b"", "utf-8"))
+    if is_utf8(content.encoding):
+        # As in a browser, a page's own byte order mark or <meta charset> holds. Nothing is guessed.
+        declared = detect(content.data, Detection(threshold=1.0))
+        content = replace(content, encoding=declared.codec or content.encoding)
+    return _paragraphs(SourceText(content.text()), content)
 
 
 def marked_html(html: str, start: int = 0) -> str:
@@ -50,9 +48,9 @@ def with_end_tags(html: str) -> str:
     )
 
 
-def _paragraphs(source: Source, content: Content) -> Iterator[Paragraph]:
+def _paragraphs(source: SourceText, content: Content) -> Iterator[Paragraph]:
     content.check_markup(source.text)
-    text, sentences = without_tags(source, content)
+    text, sentences = without_tags(source, content, php=True)
     html, has_text = marked_html(text), False
     if content.name.lower().endswith(".xhtml"):
         html = with_end_tags(html)
@@ -62,14 +60,3 @@ def _paragraphs(source: Source, content: Content) -> Iterator[Paragraph]:
     if not (has_text or content.unread) and (script := re.search(r"(?i)<script[^<>]+src", text)):
         place = source.place(script.start())
         content.cannot_read(place, "no text but what a script may write")
-
-
-def _text(content: Content) -> str:
-    try:
-        return content.text()
-    except PclError:
-        # Full confidence comes from a <meta charset> or a byte order mark, and never from a guess.
-        declared = detect(content.data)
-        if content.encoding != "utf-8" or declared.confidence < 1 or not declared.codec:
-            raise
-        return replace(content, data=content.data.decode(declared.codec).encode()).text()

@@ -1,11 +1,12 @@
-"""The tags of site generators, such as Jekyll's {% if %} and Hugo's {{< figure >}}."""
+"""The tags of templates, such as Jekyll's {% if %}, Mailchimp's *|FNAME|* and PHP's <?= ?>."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph, reads_as_prose
-from pcl_detect.documents.web.markers import FILLER, Source
+from pcl_detect.documents.web.markers import FILLER, SourceText
 
 # A backtick, a blank line or an end tag shows that the braces are not those of one tag.
 _INSIDE = r"(?:(?!\n\s*\n|\{[{%]|</\w+>(?!\}))[^`]){0,2000}?"
@@ -14,34 +15,52 @@ _TAG = re.compile(
     r"\{%-?\s*(?P<block>comment|highlight)\b(?:(?!\{%-?\s*(?P=block)\b).)*?"
     r"\{%-?\s*end(?P=block)\s*-?%\}"
     rf"|\{{%{_INSIDE}%\}}|\{{\{{{_INSIDE}\}}\}}\}}?|(?P<comment>\{{#\s{_INSIDE}#\}})"
+    r"|\*\|[A-Z][A-Z\d_]+(?::[^|\n]{0,200})?\|\*|%%[\w.]+%%"
     r")",
     re.DOTALL,
 )
-_STRING = re.compile(r"\"([^\"]*)\"|'([^']*)'")
+# The last tag of a PHP file needs no end.
+_TAG_OR_PHP = re.compile(rf"(?P<php><\?(?:php\b|=).*?(?:\?>|\Z))|{_TAG.pattern}", re.DOTALL)
+# A comment is matched so that its apostrophes open no string.
+_STRING = re.compile(
+    r"(?<!\S)//[^\n]*|/\*(?:(?!/\*).)*?\*/"
+    r"""|(?<!\\)(?P<string>"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')""",
+    re.DOTALL,
+)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
-def without_tags(source: Source, content: Content) -> tuple[str, list[Paragraph]]:
+class TagSentence(NamedTuple):
+    offset: int
+    paragraph: Paragraph
+
+
+def without_tags(
+    source: SourceText, content: Content, *, php: bool = False
+) -> tuple[str, list[TagSentence]]:
     """The text, as long as before, and the sentences that its tags hand to templates."""
-    sentences: list[Paragraph] = []
+    sentences: list[TagSentence] = []
 
     def blanked(tag: re.Match[str]) -> str:
         place = source.place(tag.start())
         if tag["block"] or tag["comment"]:
             content.leave_out(place, "a comment" if tag["block"] != "highlight" else "code")
             return re.sub("[^\n]", " ", tag[0])
-        if reads_as_prose(tag[0].strip("{}% ")):
+        if tag.lastgroup != "php" and reads_as_prose(tag[0].strip("{}% ")):
             return tag[0]
+        if tag.lastgroup == "php" and "<<<" in tag[0]:
+            content.cannot_read(place, "a block of text inside PHP code")
         content.leave_out(place, "a template's tag")
         sentences.extend(_sentences(tag, source))
         before = tag.string[max(0, tag.start() - 80) : tag.start()].rpartition("\n")[2]
         alone = not before.strip() and _REST_OF_LINE.match(tag.string, tag.end())
         return re.sub("[^\n]", " " if alone else FILLER, tag[0])
 
-    return _TAG.sub(blanked, source.text), sentences
+    return (_TAG_OR_PHP if php else _TAG).sub(blanked, source.text), sentences
 
 
-def _sentences(tag: re.Match[str], source: Source) -> Iterator[Paragraph]:
-    for string in _STRING.finditer(source.text, *tag.span()):
-        if reads_as_prose(text := string[0][1:-1]):
-            yield Paragraph(list(source.pieces(text, string.start() + 1)))
+def _sentences(tag: re.Match[str], source: SourceText) -> Iterator[TagSentence]:
+    for found in _STRING.finditer(source.text, *tag.span()):
+        if found["string"] and reads_as_prose(text := found[0][1:-1]):
+            start = found.start() + 1
+            yield TagSentence(start, Paragraph(list(source.pieces(text, start))))

@@ -8,7 +8,7 @@ import turbohtml
 from turbohtml import Comment, Element, Node, Text
 
 from pcl_detect.documents.content import Content
-from pcl_detect.documents.paragraphs import Paragraph, Piece, Place, is_label, reads_as_prose
+from pcl_detect.documents.paragraphs import Paragraph, Piece, Place, is_label
 from pcl_detect.documents.web.elements import (
     BLOCKS,
     BOXES,
@@ -17,9 +17,12 @@ from pcl_detect.documents.web.elements import (
     setting_in,
     worded_attributes,
 )
-from pcl_detect.documents.web.markers import Source, first_marker, unmarked
+from pcl_detect.documents.web.markers import SourceText, first_marker, unmarked
+from pcl_detect.documents.web.shown_comments import is_worded, shown_in
+from pcl_detect.documents.web.switches import Switches
+from pcl_detect.documents.web.templates import TagSentence
 
-_SWITCH = re.compile(r"[\s-]*pcl[\s:-]+(on|off)\b.*", re.IGNORECASE | re.DOTALL)
+_BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 _EMBEDDED = {
     "img": "a picture",
     "iframe": "an embedded page",
@@ -29,7 +32,7 @@ _EMBEDDED = {
 
 
 def page_paragraphs(
-    marked_html: str, sentences: list[Paragraph], source: Source, content: Content
+    marked_html: str, sentences: list[TagSentence], source: SourceText, content: Content
 ) -> Iterator[tuple[Paragraph, bool]]:
     """Each paragraph, and whether it is in the page's body.
 
@@ -47,7 +50,7 @@ def page_paragraphs(
         elif isinstance(node, Text):
             reader.add_text(node.data, setting)
         elif isinstance(node, Comment):
-            reader.add_comment(node.data)
+            reader.add_comment(node.data, setting)
         elif isinstance(node, Element):
             inner = setting_in(node, setting)
             reader.open(node, inner, setting)
@@ -62,14 +65,15 @@ def page_paragraphs(
 
 
 class _Reader:
-    def __init__(self, sentences: list[Paragraph], source: Source, content: Content) -> None:
+    def __init__(self, sentences: list[TagSentence], source: SourceText, content: Content) -> None:
         self.finished: list[tuple[Paragraph, bool]] = []
         self._source, self._content = source, content
         self._sentences = deque(sentences)
         # Of the last marker, which stands in for text that has none.
         self._offset = 0
-        self._switched_off = self._after_break = False
-        # An element that is left out is named once, at its first words.
+        self._switches = Switches(source, content)
+        self._after_break = False
+        # A block of code is named once, at its first words.
         self._is_named = False
         # The paragraph so far. It has a setting from its first word that is switched on.
         self._pieces: list[Piece] = []
@@ -77,11 +81,15 @@ class _Reader:
         # Alt text and its like wait for the end of the paragraph that they stand in.
         self._asides: list[tuple[Paragraph, bool]] = []
 
+    @property
+    def _switched_off(self) -> bool:
+        return self._switches.is_off(self._offset)
+
     def open(self, element: Element, setting: Setting, outer: Setting) -> None:
         self.part_words(element, setting)
-        if setting.left_out != outer.left_out:
+        if setting.in_code_block != outer.in_code_block:
             self._is_named = False
-        if element.tag == "br" and not setting.left_out:
+        if element.tag == "br" and not setting.in_code_block:
             # Two line breaks in a row are how many editors part paragraphs.
             if self._after_break:
                 self._end_paragraph()
@@ -91,8 +99,10 @@ class _Reader:
             if self._is_read(value, setting) and not self._switched_off:
                 pieces = list(self._source.pieces(value, self._offset))
                 self._asides.append((Paragraph(pieces), setting.in_body))
-        if element.tag in _EMBEDDED and not (setting.left_out or self._switched_off):
+        if element.tag in _EMBEDDED and not setting.in_code_block:
             place = self._find(" ".join(map(str, element.attrs.values())))
+            if self._switched_off:
+                return
             if "srcdoc" in element.attrs:
                 self._content.cannot_read(place, "a page inside an attribute")
             else:
@@ -100,7 +110,7 @@ class _Reader:
 
     def part_words(self, node: Node, setting: Setting) -> None:
         """At the start or the end of a node."""
-        if not isinstance(node, Element) or setting.left_out == "hidden text":
+        if not isinstance(node, Element):
             return
         if node.tag in BLOCKS:
             self._end_paragraph()
@@ -109,42 +119,63 @@ class _Reader:
 
     def add_text(self, marked: str, setting: Setting) -> None:
         if marked.isspace():
-            if self._pieces and not setting.left_out:
+            if setting.is_loose and _BLANK_LINE.search(marked):
+                self._end_paragraph()
+            elif self._pieces and not setting.in_code_block:
                 self._pieces.append(Piece(" ", self._pieces[-1].place))
         elif self._is_read(marked, setting):
             text = unmarked(marked)
             # Before any work is done on it, so that far too much is refused quickly.
             self._content.check_length(len(text) - sum(map(text.count, " \t\n\xa0")))
             scored = not (setting.is_code or self._switched_off)
-            self._pieces += self._source.pieces(marked, self._offset, scored)
+            for piece in self._source.pieces(marked, self._offset, scored):
+                self._add_piece(piece, setting)
             self._after_break &= not text.strip()
-            if not self._switched_off:
-                self._setting = self._setting or setting
-                if setting.is_code:
-                    self._content.leave_out(self._source.place(self._offset), "code")
+            if setting.is_code and not self._switched_off:
+                self._content.leave_out(self._source.place(self._offset), "code")
 
-    def add_comment(self, marked: str) -> None:
+    def add_comment(self, marked: str, setting: Setting) -> None:
         place, text = self._find(marked), unmarked(marked)
-        if switch := _SWITCH.fullmatch(text):
-            self._switched_off = switch[1].lower() == "off"
-            if self._switched_off:
-                self._content.leave_out(place, "text after `pcl off`")
-        elif reads_as_prose(re.sub("<[^<>]*>", " ", text)):
+        self._switches.obey(text, self._offset)
+        if self._switched_off:
+            return
+        if shown := list(shown_in(marked, self._offset, self._source)):
+            self._set_aside(shown, setting.in_body)
+        elif is_worded(text):
             self._content.leave_out(place, "a comment")
 
     def move_to(self, offset: int) -> None:
         self._offset = offset
-        while self._sentences and self._sentences[0].place < self._source.place(offset):
-            sentence = self._sentences.popleft()
-            if not self._switched_off:
-                (self._asides if self._pieces else self.finished).append((sentence, True))
+        while self._sentences and self._sentences[0].offset < offset:
+            start, sentence = self._sentences.popleft()
+            if not self._switches.is_off(start):
+                self._set_aside([sentence], in_body=True)
+
+    def _add_piece(self, piece: Piece, setting: Setting) -> None:
+        text, place, scored = piece
+        passed = 0
+        for gap in _BLANK_LINE.finditer(text) if setting.is_loose else ():
+            self._hold(Piece(text[passed : gap.start()], place, scored), setting)
+            self._end_paragraph()
+            place, passed = place.after(text[passed : gap.end()]), gap.end()
+        self._hold(Piece(text[passed:], place, scored), setting)
+
+    def _hold(self, piece: Piece, setting: Setting) -> None:
+        self._pieces.append(piece)
+        if not self._switched_off:
+            self._setting = self._setting or setting
+
+    def _set_aside(self, paragraphs: list[Paragraph], in_body: bool) -> None:
+        (self._asides if self._pieces else self.finished).extend(
+            (each, in_body) for each in paragraphs
+        )
 
     def _is_read(self, marked: str, setting: Setting) -> bool:
         self.move_to(first_marker(marked) or self._offset)
-        if setting.left_out and not self._is_named:
-            self._content.leave_out(self._source.place(self._offset), setting.left_out)
+        if setting.in_code_block and not self._is_named:
+            self._content.leave_out(self._source.place(self._offset), "a block of code")
             self._is_named = True
-        return not setting.left_out
+        return not setting.in_code_block
 
     def _find(self, marked: str) -> Place:
         self.move_to(first_marker(marked) or self._offset)
