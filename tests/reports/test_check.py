@@ -1,7 +1,10 @@
 import io
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -191,12 +194,40 @@ def test_in_one_pipe_progress_never_shares_a_line_with_a_finding(detector, monke
     assert len(findings) == 300
 
 
-def test_a_detector_of_whole_paragraphs_says_so(detector, capsys, monkeypatch):
-    for blinded in (True, False):
-        monkeypatch.setattr(type(detector), "blinded_by_long_text", blinded)
-        pcl("check", "draft.md")
-        assert ("scores each paragraph as a whole" in capsys.readouterr().err) == blinded
-        assert bool(report_of(capsys, "draft.md")[1]["caveats"]) == blinded
+def test_a_detector_of_whole_paragraphs_says_so(detector, capsys):
+    (caveat,) = report_of(capsys, "draft.md")[1]["caveats"]
+    assert "scores each paragraph as a whole" in caveat
+    pcl("check", "draft.md")
+    assert caveat in capsys.readouterr().err
+
+
+def test_each_sentence_is_reported_with_its_own_score(detector, capsys, monkeypatch):
+    load_instead(monkeypatch, marking_detector(sentences=True))
+    Path("a.md").write_text("It takes just a smile. We open at six. These poor souls wait.")
+    assert pcl("check", "a.md") == 1
+    printed = capsys.readouterr()
+    assert printed.out.splitlines() == [
+        'a.md:1:1: 0.73 shallow_solution "It takes just a smile"',
+        'a.md:1:40: 0.95 compassion "These poor souls wait"',
+    ]
+    assert "Flagged 1 of 1 paragraphs" in printed.err
+    assert "as a whole" not in printed.err
+
+
+def test_a_check_with_verdicts_imports_no_library_for_tables_or_other_formats(detector):
+    script = (
+        "import sys; from support.command import pcl; from support.marking import *;"
+        "from pcl_detect import Detector; Detector.load = lambda *_: marking_detector();"
+        "assert pcl('check', 'draft.md', '--verdicts', 'v.csv', '--accept') is None;"
+        "print(*sys.modules)"
+    )
+    path = os.pathsep.join(sys.path)
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": path}, text=True
+    )
+    assert {"pandas", "scipy", "pyarrow", "openpyxl", "docx", "jinja2"} & set(
+        loaded.split()
+    ) == set()
 
 
 def test_all_that_is_left_out_on_purpose_is_counted_and_fails_nothing(detector, capsys):

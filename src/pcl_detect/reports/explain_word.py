@@ -51,7 +51,7 @@ def _comments(reviewed: Iterable[Reviewed], acceptance: Acceptance) -> Iterator[
             lines = [
                 f"{mark.advice.title}. {mark.advice.text}",
                 example(mark.advice),
-                f"The paragraph scores {each.review.score:.2f} out of 1. That is a prompt to look "
+                f"The detector's score is {mark.score:.2f} out of 1. That is a prompt to look "
                 f"again, not a verdict. {ORIGIN}",
             ]
             yield Comment(each.paragraph, mark.start, mark.end, "\n".join(lines))

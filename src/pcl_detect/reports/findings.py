@@ -21,7 +21,7 @@ class Finding:
     # Of the phrase's last character.
     end_line: int
     end_column: int
-    # Of the paragraph, and so what --threshold is compared with.
+    # Of its sentence or paragraph, whichever the detector reads. --threshold is compared with it.
     score: float
     # 1 for the paragraph's best clause.
     rank: int
@@ -53,7 +53,7 @@ def findings_in(file: str, paragraph: Paragraph, review: Review) -> Iterator[Fin
             file,
             *paragraph.place_at(mark.start),
             *paragraph.place_at(mark.end - 1)[1:],
-            score=review.score,
+            score=mark.score,
             rank=rank,
             category=mark.category,
             phrase=paragraph.text[mark.start : mark.end],
