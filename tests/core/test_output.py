@@ -29,7 +29,10 @@ def test_a_file_on_standard_input_is_the_input(monkeypatch, capsys):
 def test_standard_output_may_not_be_the_input(monkeypatch):
     with Path("a.csv").open("a") as redirected, monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", redirected)
-        with pytest.raises(PclError, match="is the input"), output_file(Path("-"), Path("a.csv")):
+        with (
+            pytest.raises(PclError, match="is the input"),
+            output_file(Path("-"), Path("a.csv"), command="predict"),
+        ):
             pass
 
 

@@ -11,10 +11,11 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.detectors import phrase_detector
 from support.predicting import PATRONIZING, PLAIN, predicted
 from support.project import ROOT
 
-from pcl_detect.predicting.pieces import pieces
+from pcl_detect.predicting.splitting import pieces
 
 ARTICLE = f"{PLAIN}\r\n{PLAIN}\r\n \r\n{PATRONIZING}\n"
 
@@ -33,7 +34,11 @@ def predict(tmp_path, monkeypatch, capsys):
 
 
 def table(texts):
-    return {"a.csv": pd.DataFrame({"id": range(len(texts)), "text": texts}).to_csv(index=False)}
+    return {
+        "a.csv": pd.DataFrame({"id": range(len(texts)), "text": texts}).to_csv(
+            index=False, lineterminator="\r\n"
+        )
+    }
 
 
 def test_a_threshold_changes_the_flags_and_not_the_scores(predict):
@@ -56,7 +61,7 @@ def test_the_reading_options_reach_the_table(predict):
 def test_each_piece_gets_a_row_with_the_cells_of_its_source(predict):
     result = predict(table([ARTICLE, "", PLAIN]), "a.csv", "--split", "paragraphs")
     assert result.columns("id", "piece", "text", "pcl") == [
-        ("0", "1", f"{PLAIN}\n{PLAIN}", "0"),
+        ("0", "1", f"{PLAIN} {PLAIN}", "0"),
         ("0", "2", PATRONIZING, "1"),
         ("1", "", "", ""),
         ("2", "1", PLAIN, "0"),
@@ -82,20 +87,57 @@ def test_pieces_keep_the_other_parquet_cells(predict):
     assert result["piece"].to_pylist() == [1, 2, 3, None]
 
 
+def test_a_text_file_past_the_limit_for_a_paragraph_is_refused(predict):
+    assert "a paragraph is past the limit" in predict({"a.txt": f"{'word ' * 20}\n" * 10**4}).error
+
+
 def test_a_split_that_would_lose_something_is_refused(predict):
     assert "--prefix" in predict({"a.csv": "piece,text\n1,a\n"}, "a.csv", "--split=lines").error
     assert "one line for each" in predict({}, "a.csv", "--split=lines", "--format=semeval").error
 
 
-def test_a_paragraph_on_each_line_is_noticed(predict):
-    joined = predict({"a.txt": f"{PATRONIZING}\n{PLAIN}\n{PLAIN}\n"})
-    assert len(joined.rows) == 1
-    assert "use --split lines" in joined.stderr
-    apart = predict({}, "a.txt", "--split", "lines")
-    assert apart.columns("piece", "pcl") == [("1", "1"), ("2", "0"), ("3", "0")]
-    assert "warning" not in apart.stderr
-    wrapped = predict({"a.txt": "The council opened\nforty beds.\n\nRents rose.\n"})
-    assert "warning" not in wrapped.stderr
+@pytest.mark.parametrize(
+    ("text", "paragraphs"),
+    [
+        (f"We do this:\n- {PATRONIZING}\n- {PLAIN}\n", ["We do this:", PATRONIZING, PLAIN]),
+        (f"{PATRONIZING}\r{PLAIN}\r{PLAIN}\r", [PATRONIZING, PLAIN, PLAIN]),
+        (
+            "\r\nIt opened\r\nforty beds.\r\n \r\nRents rose.",
+            ["It opened forty beds.", "Rents rose."],
+        ),
+        ("1. - Beds.\n\n\u200b\n\n-\n", ["'- Beds.", "'-"]),
+    ],
+)
+def test_a_text_has_the_same_paragraphs_wherever_it_stands(predict, text, paragraphs):
+    alone = predict({"a.txt": text})
+    among_others = predict({"b.txt": ""}, "a.txt", "b.txt")
+    numbered = predict({}, "a.txt", "--split", "paragraphs")
+    in_a_cell = predict(table([text]), "a.csv", "--split", "paragraphs")
+    for result in (alone, among_others, numbered, in_a_cell):
+        assert [row["text"] for row in result.rows] == paragraphs
+    assert numbered.columns("piece") == in_a_cell.columns("piece")
+
+
+def test_a_text_file_scores_the_same_alone_and_among_others(predict):
+    alone = predict({"a.txt": f"www.example.org\n\n{PATRONIZING}\n"})
+    among_others = predict({"b.txt": ""}, "a.txt", "b.txt")
+    assert alone.columns("pcl") == among_others.columns("pcl") == [("",), ("1",)]
+
+
+def test_each_line_of_a_text_file_can_be_a_row(predict):
+    result = predict({"a.text": "- Poor souls\nand beds\n\nRents\n"}, "a.text", "--split", "lines")
+    assert result.columns("piece", "text") == [
+        ("1", "'- Poor souls"),
+        ("2", "and beds"),
+        ("3", "Rents"),
+    ]
+
+
+def test_long_text_gets_no_warning_if_each_sentence_is_scored_alone(predict, monkeypatch):
+    by_sentence = phrase_detector(["pcl"], sentences=True)
+    monkeypatch.setattr("support.predicting.phrase_detector", lambda _: by_sentence)
+    result = predict(table([" ".join([*[PLAIN] * 4, PATRONIZING])]))
+    assert (result.columns("pcl"), "warning" in result.stderr) == ([("1",)], False)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +188,7 @@ def test_bad_files_are_named_and_the_others_scored(predict):
     result = predict(table([PLAIN]), *names, "-o", "out.parquet")
     assert "3 of the files could not be read" in result.error
     errors = [line for line in result.stderr.splitlines() if line.startswith("error")]
-    assert [line.split()[1].strip(":") for line in errors] == ["encrypted.pdf", "a.csv", "gone.md"]
+    assert [line.split()[1].strip(":") for line in errors] == ["a.csv", "encrypted.pdf", "gone.md"]
     scored = pd.read_parquet("out.parquet")
     assert scored["file"].unique().tolist() == ["appeal.docx", "appeal.pdf"]
     assert {"paragraph", "page"} <= set(scored["unit"])
@@ -166,4 +208,4 @@ def test_tables_in_a_folder_of_documents_are_not_passed_over_silently(predict):
 
 
 def test_an_unknown_format_lists_both_kinds(predict):
-    assert "csv, docx, html" in predict({"a.odt": ""}).error
+    assert "csv, docx, " in predict({"a.xyz": ""}).error

@@ -102,9 +102,9 @@ def test_a_workbook_is_read_from_the_sheet_with_the_column(tmp_path):
         read(path)
 
 
-def test_plain_text_is_read_by_paragraph(tmp_path):
+def test_plain_text_is_read_by_line(tmp_path):
     path = saved(tmp_path, "\r\nOne, two\r\nthree\r\n \r\n\r\nFour", "input.txt")
-    assert read(path) == [["One, two\nthree"], ["Four"]]
+    assert read(path) == [[""], ["One, two"], ["three"], [" "], [""], ["Four"]]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,6 @@ def test_the_shared_task_files_need_no_header(name, rows):
         ("a.csv", "text\n" + "a" * (LONGEST_TEXT + 1), "row 2: a cell is past the limit"),
         ("a.csv", "text\n" + "a" * (2 * LONGEST_TEXT), "row 2: a cell is past the limit"),
         ("a.jsonl", "a" * (LONGEST_LINE + 1), "line 1: longer than the limit"),
-        ("a.txt", "word\n" * (LONGEST_TEXT // 4), "paragraph is longer than the limit"),
         ("a.jsonl", '{"text": "a"}\n[1]\n', "line 2: not one JSON object"),
         ("a.jsonl", '{"text": "a"}\n{"Text": "b"}\n', "spell one key as"),
         ("a.xlsx", "text\na\n", "is not an xlsx workbook"),
@@ -220,7 +219,8 @@ def piped(monkeypatch):
     ],
 )
 def test_piped_prose_with_the_word_text_is_prose(piped, paragraphs):
-    assert piped("\n\n".join(paragraphs)) == [[paragraph] for paragraph in paragraphs]
+    prose = "\n\n".join(paragraphs)
+    assert piped(prose) == [[line] for line in prose.splitlines()]
 
 
 def test_a_piped_table_is_a_table_even_without_the_column(piped):
@@ -232,7 +232,7 @@ def test_a_piped_table_is_a_table_even_without_the_column(piped):
 
 def test_a_table_saved_as_txt_is_reported(tmp_path, capsys):
     path = saved(tmp_path, "id\ttext\n1\tBeds opened.\n", "a.txt")
-    assert len(read(path)) == 1
+    assert read(path) == [["id\ttext"], ["1\tBeds opened."]]
     assert "--input-format tsv" in capsys.readouterr().err
     assert read(path, format="tsv") == [["1", "Beds opened."]]
 

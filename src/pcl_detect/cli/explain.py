@@ -42,7 +42,7 @@ def explain(
     from pcl_detect.reports.explain import choose_input, explain
     from pcl_detect.reports.reviewing import Reviewer
 
-    source = reading.source(files[0], by_line=split == "lines")
+    source = reading.source(files[0])
     given = choose_input(
         TextInput(source, text_column, keyword_column, find_keywords, split),
         Drafts(files, reading.encoding, reading.input_format, exclude or (), kinds_of(skip)),

@@ -11,35 +11,29 @@ Inputs = Annotated[
     list[Path],
     Argument(
         metavar="INPUT...",
-        help="One table (CSV, TSV, JSON, Parquet or xlsx), or documents (Word, PDF, HTML, "
-        "Markdown or text) and folders of them; - for standard input.",
+        help="One table (CSV, TSV, JSON, Parquet or xlsx), or documents (such as Word, PDF, "
+        "HTML, Markdown or text) and folders of them; - for standard input.",
     ),
 ]
+# As it was typed: a Path would lose the "./" that tells a folder from a name on the Hub.
 Model = Annotated[
-    Path,
+    str,
     Option(
         metavar="DETECTOR",
         envvar="PCL_MODEL",
         help="A detector's name, or its folder, such as data/models/phrases.",
     ),
 ]
-DEFAULT_MODEL = Path(STARTER)
+DEFAULT_MODEL = STARTER
 TextColumn = Annotated[str, Option(metavar="NAME", help="The column to score, in any letter case.")]
 KeywordColumn = Annotated[
     str | None,
     Option(metavar="NAME", help="Each text's keyword or context. [default: keyword, if present]"),
 ]
 FindKeywords = Annotated[bool, Option(help="Look for a keyword in each text that is given none.")]
-TableFormat = Literal["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "txt"]
-InputFormat = Annotated[
-    TableFormat | None, Option(case_sensitive=False, help="[default: by the file's suffix]")
-]
-TableOrDocumentFormat = Annotated[
-    Literal[TableFormat, "docx", "pdf", "html", "markdown", "rst"] | None,
-    Option(case_sensitive=False, help="[default: by the file's suffix]"),
-]
+# The keys of `documents.FORMATS`, which help should not wait to import.
+DocumentFormat = Literal["docx", "pdf", "html", "markdown", "rst", "txt"]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp1252 or utf-16.")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet to read.")]
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where a transformer runs.")]
 Force = Annotated[
     bool, Option("--force", help="Replace a file that this command did not write, or was edited.")
@@ -48,25 +42,6 @@ Prefix = Annotated[str, Option(metavar="TEXT", help="Put before the predicted co
 Threshold = Annotated[
     float | None,
     Option(min=0, max=1, metavar="SCORE", help="Flag scores from this up. [default: as tuned]"),
-]
-HeaderRow = Annotated[
-    int | None,
-    Option(
-        min=0,
-        metavar="N",
-        help="The header's row; 0 for none, which names the columns column_1, column_2 and so on. "
-        "[default: the first that can be]",
-    ),
-]
-Quoting = Annotated[
-    bool, Option(help='Whether a " at the start of a CSV or TSV cell opens a quoted cell.')
-]
-Missing = Annotated[
-    list[str] | None,
-    Option(metavar="TEXT", help="A cell that means no value, such as NA. May be repeated."),
-]
-Records = Annotated[
-    str | None, Option(metavar="KEY", help="Where a JSON file keeps its rows, such as data.items.")
 ]
 Split = Annotated[
     Literal["paragraphs", "lines"] | None,

@@ -47,15 +47,14 @@ def predict(
     reading: TableOrDocumentOptions,
 ) -> None:
     """Add labels and scores to each row of a table, or each paragraph of documents."""
-    from pcl_detect.predicting.document_rows import DocumentInput, is_documents
+    from pcl_detect.predicting.document_rows import table_or_documents
     from pcl_detect.predicting.predict import predict
     from pcl_detect.predicting.texts import TextInput
 
-    source = reading.source(files[0], by_line=split == "lines")
-    settings = (source, text_column, keyword_column, find_keywords, split, prefix + "piece")
-    as_documents = files[1:] or is_documents(source)
+    source = reading.source(files[0])
+    table = TextInput(source, text_column, keyword_column, find_keywords, split, prefix + "piece")
     predict(
-        DocumentInput(*settings, paths=files) if as_documents else TextInput(*settings),
+        table_or_documents(table, files),
         model,
         output,
         output_format=output_format,

@@ -9,11 +9,10 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from pcl_detect.cli.options import Encoding
+from pcl_detect.cli.options import DocumentFormat, Encoding
 from pcl_detect.tables.source import Source
 
 _TableFormat = Literal["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "txt"]
-_DocumentFormat = Literal["docx", "pdf", "html", "markdown", "rst"]
 _FORMAT = Option(case_sensitive=False, help="[default: by the file's suffix]")
 
 
@@ -45,7 +44,7 @@ class TableOptions:
         Option(metavar="KEY", help="Where a JSON file keeps its rows, such as data.items."),
     ] = None
 
-    def source(self, path: Path, *, by_line: bool = False) -> Source:
+    def source(self, path: Path) -> Source:
         return Source(
             path,
             self.encoding,
@@ -55,13 +54,12 @@ class TableOptions:
             quoting=self.quoting,
             missing=tuple(self.missing or ()),
             records=self.records,
-            by_line=by_line,
         )
 
 
 @dataclass(frozen=True)
 class TableOrDocumentOptions(TableOptions):
-    input_format: Annotated[Literal[_TableFormat, _DocumentFormat] | None, _FORMAT] = None  # type: ignore[assignment]
+    input_format: Annotated[Literal[_TableFormat, DocumentFormat] | None, _FORMAT] = None  # type: ignore[assignment]
 
 
 def with_table_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,4 +1,3 @@
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,17 +7,12 @@ from pcl_detect.cli.app import app
 from pcl_detect.cli.options import (
     DEFAULT_MODEL,
     Device,
-    Encoding,
-    HeaderRow,
-    InputFormat,
-    Missing,
-    Quoting,
-    Records,
-    Sheet,
 )
+from pcl_detect.cli.table_options import TableOptions, with_table_options
 
 
 @app.command()
+@with_table_options
 def train(
     labels: Annotated[
         list[Path],
@@ -28,7 +22,7 @@ def train(
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")],
     parent: Annotated[
-        Path, Option("--from", metavar="DETECTOR", help="The detector to start from.")
+        str, Option("--from", metavar="DETECTOR", help="The detector to start from.")
     ] = DEFAULT_MODEL,
     text_column: Annotated[str, Option(metavar="NAME", help="In any letter case.")] = "text",
     label_column: Annotated[str, Option(metavar="NAME", help="In any letter case.")] = "label",
@@ -36,26 +30,15 @@ def train(
         str | None,
         Option(metavar="NAME", help="A column, such as the article, whose rows stay together."),
     ] = None,
-    input_format: InputFormat = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    quoting: Quoting = True,
-    missing: Missing = None,
-    records: Records = None,
     device: Device = "auto",
+    *,
+    reading: TableOptions,
 ) -> None:
     """Teach a detector with your own labels."""
     from pcl_detect import train_detector
-    from pcl_detect.tables.read import Source
 
-    reading = partial(Source, header_row=header_row, quoting=quoting, records=records)
-    sources = [
-        reading(path, encoding, input_format, sheet, missing=tuple(missing or ()))
-        for path in labels
-    ]
     report = train_detector(
-        sources,
+        list(map(reading.source, labels)),
         output,
         parent=parent,
         text_column=text_column,

@@ -56,7 +56,7 @@ def named_format(target: Path) -> str | None:
 def output_file(
     target: Path,
     *sources: Path,
-    command: str = "explain",
+    command: str,
     kind: str | None = None,
     force: bool = False,
 ) -> Iterator[Path]:

@@ -1,6 +1,5 @@
 """The detector folder: a manifest, beside the files of its scorer."""
 
-import shutil
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,7 +7,7 @@ from pydantic import BaseModel
 
 from pcl_detect.core.checkpoints import fingerprint
 from pcl_detect.core.errors import PclError, first_line
-from pcl_detect.core.files import read_json, whole_folder, write_json
+from pcl_detect.core.files import copy_access, read_json, whole, write_json
 from pcl_detect.core.labels import LABELS
 from pcl_detect.core.seal import checksum
 from pcl_detect.detector.files import MANIFEST_FILE
@@ -46,7 +45,8 @@ class Manifest(BaseModel, frozen=True):
 
 
 def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
-    with whole_folder(target) as folder:
+    with whole(target) as folder:
+        folder.mkdir()
         scorer.save(folder)
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
         files = {path.relative_to(folder).as_posix(): checksum(path) for path in paths}
@@ -54,7 +54,7 @@ def save_detector(target: Path, manifest: Manifest, scorer: Scorer) -> None:
         write_json(folder / MANIFEST_FILE, manifest.model_dump() | written)
         # safetensors writes files that only their owner can read.
         for path in paths:
-            shutil.copymode(folder / MANIFEST_FILE, path)
+            copy_access(folder / MANIFEST_FILE, path)
 
 
 def load_manifest(detector: DetectorName) -> Manifest:

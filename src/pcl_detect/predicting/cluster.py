@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import joblib
@@ -33,7 +32,7 @@ _one_at_a_time = threading.Lock()
 
 def predict_on_cluster(
     address: str,
-    model: Path,
+    model: str,
     manifest: Manifest,
     device: str,
     options: dict[str, Any],

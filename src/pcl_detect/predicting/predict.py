@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -29,13 +29,18 @@ from pcl_detect.tables.write import (
 )
 
 _Scored = Generator[tuple[Chunk, pd.DataFrame], None, None]
-# A detector's name and manifest, and the function that scores chunks with it.
-_Scoring = tuple[str, Manifest, Callable[[Iterator[Chunk]], _Scored]]
+
+
+class _Scoring(NamedTuple):
+    name: str
+    manifest: Manifest
+    score: Callable[[Iterator[Chunk]], _Scored]
+    reads_sentences: bool = False
 
 
 def predict(
     given: TextInput,
-    model: Path,
+    model: str,
     output: Path,
     *,
     output_format: str | None = None,
@@ -49,7 +54,7 @@ def predict(
     semeval = kind == "semeval"
     if semeval and given.split:
         raise PclError("--format semeval has one line for each row, so it cannot take --split.")
-    read = [*given.files, *filter(Path.is_file, model.glob("*"))]
+    read = [*given.files, *filter(Path.is_file, Path(model).glob("*"))]
     protect_input(output, read)
     with given.open() as table, ExitStack() as outputs:
         if semeval:
@@ -59,34 +64,35 @@ def predict(
             write = partial(write_table, outputs.enter_context(file), kind, table)
         options = {"find_keywords": given.find_keywords, "threshold": threshold}
         start = partial(_on_cluster, scheduler) if scheduler else _in_this_process
-        name, manifest, score = start(model, device, options)
+        name, manifest, score, reads_sentences = start(model, device, options)
         if not semeval:
             _check_new_columns(table, manifest, prefix)
         total = given.count_rows()
-        with closing(score(given.chunks(table, manifest.kind))) as scored:
+        chunks = given.chunks(table, manifest.kind, reads_sentences=reads_sentences)
+        with closing(score(chunks)) as scored:
             marked = _marking_learnt(scored, manifest, table, given.text_column)
             write(_reported(marked, total, "" if semeval else prefix))
     note(f"Scored by {name}.")
     given.check_all_read()
 
 
-def _in_this_process(model: Path, device: str, options: dict[str, Any]) -> _Scoring:
+def _in_this_process(model: str, device: str, options: dict[str, Any]) -> _Scoring:
     detector = Detector.load(model, device)
 
     def score(chunks: Iterator[Chunk]) -> _Scored:
         for chunk in chunks:
             yield chunk, detector.predict(chunk.texts, chunk.keywords, **options)
 
-    return detector.name, detector.manifest, score
+    return _Scoring(detector.name, detector.manifest, score, detector.reads_sentences)
 
 
-def _on_cluster(address: str, model: Path, device: str, options: dict[str, Any]) -> _Scoring:
+def _on_cluster(address: str, model: str, device: str, options: dict[str, Any]) -> _Scoring:
     """Only the workers load the weights. Dask is an extra, so it is imported here."""
     from pcl_detect.predicting.cluster import predict_on_cluster
 
     manifest = load_manifest(model)
     score = partial(predict_on_cluster, address, model, manifest, device, options)
-    return name_of(model), manifest, score
+    return _Scoring(name_of(model), manifest, score)
 
 
 def _submission_drafts(

@@ -16,11 +16,13 @@ _JUDGED_CHARACTERS = 2000
 _LONG_CHARACTERS = 1000
 _LONG_SENTENCES = 4
 _SENTENCE_BREAK = re.compile(r"[a-z]{2}[.!?][\"'\u201d\u2019)]?\s+[\"'\u201c\u2018]?[A-Z]")
-_SENTENCE_END = re.compile(r"[.!?][\"'\u201d\u2019)]?$")
 
 
-def survey(table: Table, column: str) -> None:
-    """Warns at most once. The rows that it reads are put back."""
+def survey(table: Table, column: str, *, reads_sentences: bool = False) -> None:
+    """Warns at most once. The rows that it reads are put back.
+
+    A detector that `reads_sentences` one at a time is not misled by a long text.
+    """
     head: list[tuple[int, Row]] = []
     size = 0
     while (
@@ -45,12 +47,7 @@ def survey(table: Table, column: str) -> None:
             f"{table.name}: most of the text does not look like English, which the detectors are "
             "made for."
         )
-    elif table.format == "txt" and mostly(_is_a_paragraph_per_line):
-        warn(
-            f"{table.name}: only blank lines divide paragraphs, so several lines are scored as "
-            "one text. If each line is a paragraph, use --split lines."
-        )
-    elif mostly(_is_long):
+    elif not reads_sentences and mostly(_is_long):
         warn(
             f"{table.name}: the texts are far longer than the one or two sentences of a usual "
             "training paragraph, and plain sentences around PCL can hide it. Shorten them, or use "
@@ -60,12 +57,6 @@ def survey(table: Table, column: str) -> None:
 
 def _is_numbers(text: str) -> bool:
     return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
-
-
-def _is_a_paragraph_per_line(text: str) -> bool:
-    """Wrapped lines seldom end where a sentence does."""
-    ends = [bool(_SENTENCE_END.search(line.rstrip())) for line in text.splitlines()[:-1]]
-    return 2 * sum(ends) >= len(ends) > 0
 
 
 def _is_long(text: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pcl_detect.core.progress import progress_bar
-from pcl_detect.predicting.pieces import Split, split_cells
+from pcl_detect.predicting.splitting import ParagraphRow, Split, divide
 from pcl_detect.predicting.survey import survey
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import Row, Table
@@ -47,8 +47,7 @@ class TextInput:
     @contextmanager
     def open(self) -> Iterator[Table]:
         with open_table(self.source, self.text_column) as table:
-            if self.split:
-                split_cells(table, table.require(self.text_column), self.split, self.piece_column)
+            divide(table, table.require(self.text_column), self.split, self.piece_column)
             yield table
 
     def check_all_read(self) -> None:
@@ -67,10 +66,10 @@ class TextInput:
                 count += 1
         return count
 
-    def chunks(self, table: Table, kind: str) -> Iterator[Chunk]:
+    def chunks(self, table: Table, kind: str, *, reads_sentences: bool = False) -> Iterator[Chunk]:
         """There is always a chunk, if only an empty one, so that writers learn their columns."""
         text, keyword = table.require(self.text_column), self._keyword_in(table)
-        survey(table, text)
+        survey(table, text, reads_sentences=reads_sentences)
         return self._chunks(table, text, keyword, kind)
 
     def _chunks(self, table: Table, text: str, keyword: str | None, kind: str) -> Iterator[Chunk]:
@@ -81,7 +80,10 @@ class TextInput:
                 yield chunk
                 chunk, size = Chunk([], [], []), 0
             chunk.rows.append(row)
-            chunk.texts.append(table.prose(number, row, text))
+            prose = table.prose(number, row, text)
+            if prose and isinstance(row, ParagraphRow):
+                prose = row.scored_text
+            chunk.texts.append(prose)
             chunk.keywords.append(table.text(row, keyword))
             size += len(chunk.texts[-1])
         yield chunk

@@ -15,8 +15,9 @@ from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.core.labels import CATEGORIES, PCL, score_column
 from pcl_detect.core.limits import LARGEST_ANSWERS
 from pcl_detect.tables.flags import plain_number, read_flag
-from pcl_detect.tables.read import Source, open_table, text_lines
+from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import MissingColumnError, Row, Table
+from pcl_detect.tables.text_formats import text_lines
 from pcl_detect.tables.write import SEMEVAL_FILES, without_apostrophe
 
 
@@ -116,7 +117,8 @@ def _semeval(source: Source) -> pd.DataFrame:
     if large := [name for name, content in files.items() if len(content) > LARGEST_ANSWERS]:
         raise PclError(f"{large[0]} is past the limit of {LARGEST_ANSWERS:,} bytes.")
     tasks = [
-        _flag_lines(n, text_lines(source, io.BytesIO(content))) for n, content in files.items()
+        _flag_lines(name, text_lines(name, io.BytesIO(content), source.encoding))
+        for name, content in files.items()
     ]
     if not tasks:
         raise PclError(f"{path} holds neither task1.txt nor task2.txt.")

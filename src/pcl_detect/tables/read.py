@@ -1,6 +1,5 @@
 """Opening a user's table, whatever its format."""
 
-import io
 import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,13 +9,13 @@ from typing import BinaryIO
 from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.core.output import STANDARD_STREAM
-from pcl_detect.tables import text_formats
 from pcl_detect.tables.delimited import read_delimited
 from pcl_detect.tables.json_formats import read_json_table
 from pcl_detect.tables.source import Source, format_of
 from pcl_detect.tables.table import HEADER_SEARCH_ROWS, ErrorCell, Row, Table
+from pcl_detect.tables.text_formats import guess_format, read_lines, text_lines
 
-__all__ = ["FORMATS", "STANDARD_STREAM", "Source", "format_of", "open_table", "text_lines"]
+__all__ = ["FORMATS", "STANDARD_STREAM", "Source", "format_of", "open_table"]
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "txt")
 # How R, pandas, databases and spreadsheets spell "no value".
@@ -41,14 +40,6 @@ def open_table(source: Source, wanted: str) -> Iterator[Table]:
         yield table
 
 
-def text_lines(source: Source, file: BinaryIO) -> Iterator[str]:
-    try:
-        text = io.TextIOWrapper(file, source.encoding, newline="")
-    except LookupError as error:
-        raise PclError(f"{source.encoding!r} is not a known text encoding.") from error
-    return text_formats.checked_lines(source.name, text)
-
-
 def _read_file(source: Source, file: BinaryIO, wanted: str) -> Table:
     name, kind = source.name, source.kind
     if kind not in (*FORMATS, None):
@@ -67,16 +58,16 @@ def _read_file(source: Source, file: BinaryIO, wanted: str) -> Table:
         from pcl_detect.tables.workbook_reader import read_workbook
 
         return read_workbook(name, file, wanted, source.sheet, source.header_row, source.warn)
-    lines = text_lines(source, file)
+    lines = text_lines(name, file, source.encoding)
     top = list(islice(lines, HEADER_SEARCH_ROWS))
     lines = chain(top, lines)
     if kind is None:
-        kind = "csv" if source.header_row is not None else text_formats.guess_format(top, wanted)
+        kind = "csv" if source.header_row is not None else guess_format(top, wanted)
         note(f"Reading {name} as {kind}; --input-format overrides that.")
     if kind == "jsonl":
         table = read_json_table(source, lines, wanted)
     elif kind == "txt":
-        table = text_formats.read_paragraphs(source, top, lines, wanted)
+        table = read_lines(source, top, lines, wanted)
     else:
         table = read_delimited(source, lines, wanted, "\t" if kind == "tsv" else ",")
     table.format = kind

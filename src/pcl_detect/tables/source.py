@@ -21,6 +21,7 @@ _OTHER_SUFFIXES = {
     "pq": "parquet",
     "tab": "tsv",
     "md": "txt",
+    "text": "txt",
     "xlsm": "xlsx",
 }
 
@@ -46,8 +47,6 @@ class Source:
     missing: tuple[str, ...] = ()
     # The key under which a JSON file keeps its rows.
     records: str | None = None
-    # Whether each line of plain text is a row, and not each paragraph.
-    by_line: bool = False
     _warned: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     @property

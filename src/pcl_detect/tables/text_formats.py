@@ -1,28 +1,35 @@
-"""Text files: their lines, the format that they seem to have, and plain paragraphs."""
+"""Text files: their lines, and the format that they seem to have."""
 
+import io
 import re
 from collections.abc import Iterator
-from itertools import chain, count
-from typing import TextIO
+from itertools import count
+from typing import BinaryIO
 
+from pcl_detect.core.encodings import is_utf8
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.limits import LARGEST_JSON, LONGEST_LINE, LONGEST_TEXT
+from pcl_detect.core.limits import LARGEST_JSON, LONGEST_LINE
 from pcl_detect.tables.delimited import even_separator, has_header
 from pcl_detect.tables.source import Source
-from pcl_detect.tables.table import Row, Table
+from pcl_detect.tables.table import Table
 
-_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"')
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
-def checked_lines(name: str, file: TextIO) -> Iterator[str]:
+def text_lines(name: str, file: BinaryIO, encoding: str) -> Iterator[str]:
+    """Each with its own line end, since a quoted cell may hold one."""
+    try:
+        text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8(encoding) else encoding, newline="")
+    except LookupError as error:
+        raise PclError(f"{encoding!r} is not a known text encoding.") from error
     advice = "Name its encoding with --encoding (or corpus.encoding), such as cp1252 or utf-16."
     try:
         for number in count(1):
-            if not (line := file.readline((limit := LONGEST_LINE) + 1)):
+            if not (line := text.readline((limit := LONGEST_LINE) + 1)):
                 return
             # Most programs write a whole JSON file on one line.
             if number == 1 and len(line) > limit and line[-1] != "\n" and _JSON_START.match(line):
-                line += file.readline((limit := LARGEST_JSON) + 1 - len(line))
+                line += text.readline((limit := LARGEST_JSON) + 1 - len(line))
             if len(line) > limit:
                 raise PclError(
                     f"{name}, line {number}: longer than the limit of {limit:,} characters."
@@ -31,9 +38,9 @@ def checked_lines(name: str, file: TextIO) -> Iterator[str]:
                 raise PclError(
                     f"{name}, line {number} holds a NUL character, which text does not. {advice}"
                 )
-            yield line.removeprefix("\ufeff") if number == 1 else line
+            yield line
     except UnicodeError as error:
-        raise PclError(f"{name} is not {file.encoding} text. {advice}") from error
+        raise PclError(f"{name} is not {encoding} text. {advice}") from error
 
 
 def guess_format(top: list[str], wanted: str) -> str:
@@ -45,32 +52,12 @@ def guess_format(top: list[str], wanted: str) -> str:
     return "csv" if has_header(top, wanted) or even_separator(top) or names_a_column else "txt"
 
 
-def read_paragraphs(source: Source, top: list[str], lines: Iterator[str], column: str) -> Table:
-    """Blank lines divide paragraphs. `top` is the first of `lines`."""
+def read_lines(source: Source, top: list[str], lines: Iterator[str], column: str) -> Table:
+    """A row for each line, as blank ones may divide paragraphs. `top` is the first of `lines`."""
     name = source.name
     if separator := even_separator(top):
         kind = "tsv" if separator == "\t" else "csv"
         source.warn(
             f"{name} is read as plain text, but looks like a table. Try --input-format {kind}."
         )
-    if source.by_line:
-        numbered = ((n, line.rstrip("\r\n")) for n, line in enumerate(lines, start=1))
-        return Table(name, [column], ((n, {column: line}) for n, line in numbered if line.strip()))
-
-    def paragraphs() -> Iterator[tuple[int, Row]]:
-        paragraph: list[str] = []
-        size = 0
-        for number, line in enumerate(chain(lines, [""]), start=1):
-            if line.strip():
-                paragraph.append(line.rstrip("\r\n"))
-                if (size := size + len(line)) > LONGEST_TEXT + 2:
-                    raise PclError(
-                        f"{name}, line {number}: a paragraph is longer than the limit of "
-                        f"{LONGEST_TEXT:,} characters. Blank lines divide paragraphs; if each "
-                        "line is one, use --split lines."
-                    )
-            elif paragraph:
-                yield number - len(paragraph), {column: "\n".join(paragraph)}
-                paragraph, size = [], 0
-
-    return Table(name, [column], paragraphs())
+    return Table(name, [column], enumerate(({column: line.rstrip("\r\n")} for line in lines), 1))

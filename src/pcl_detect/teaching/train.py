@@ -11,10 +11,11 @@ import pandas as pd
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import PCL, WEIGHT
+from pcl_detect.core.output import new_folder
+from pcl_detect.detector.files import MANIFEST_FILE
 from pcl_detect.detector.folder import save_detector
 from pcl_detect.detector.loading import load_trunk
 from pcl_detect.detector.names import STARTER
-from pcl_detect.detector.placing import new_detector_folder
 from pcl_detect.tables.read import Source
 from pcl_detect.teaching.examples import Columns, corpus_of, examples_in, read_examples
 from pcl_detect.teaching.parents import Origin
@@ -49,7 +50,10 @@ def train_detector(
     device: str = "auto",
 ) -> TrainingReport:
     """`labels` are files or DataFrames of text and label. `output` is a new or empty folder."""
-    with new_detector_folder(Path(output)) as draft, tempfile.TemporaryDirectory() as scratch:
+    with (
+        new_folder(Path(output), last=MANIFEST_FILE) as draft,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
         origin = Origin.load(Path(parent))
         corpus, notes = _read(labels, Columns(text_column, label_column, group), origin)
         # The parent has learnt the others' labels, so they cannot show how well it does.

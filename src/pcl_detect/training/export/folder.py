@@ -8,13 +8,13 @@ from pathlib import Path
 from onnx import ModelProto, helper
 
 from pcl_detect.core.errors import PclError, note
+from pcl_detect.core.output import new_folder
 from pcl_detect.core.text import normalise
 from pcl_detect.detector.committee import CommitteeScorer
-from pcl_detect.detector.files import CARD_FILE
+from pcl_detect.detector.files import CARD_FILE, MANIFEST_FILE
 from pcl_detect.detector.folder import load_manifest, save_detector
 from pcl_detect.detector.loading import load_scorer
 from pcl_detect.detector.names import DetectorName, locate
-from pcl_detect.detector.placing import new_detector_folder
 from pcl_detect.evaluation.probes import load_probes
 from pcl_detect.features.families import NAMES
 from pcl_detect.features.layers import can_cut
@@ -41,7 +41,7 @@ This folder is an ONNX export in {precision}. The scores above are those of the 
 
 
 def export_detector(source: DetectorName, target: Path, *, int8: bool = False) -> None:
-    with new_detector_folder(target) as draft:
+    with new_folder(target, last=MANIFEST_FILE) as draft:
         manifest = load_manifest(folder := locate(source))
         scorer = load_scorer(folder, manifest, "cpu")
         members = scorer.members if isinstance(scorer, CommitteeScorer) else [scorer]

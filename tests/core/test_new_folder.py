@@ -1,12 +1,12 @@
-"""Putting a detector into the folder that a user named."""
+"""Putting a detector or a project into the folder that a user named."""
 
 from pathlib import Path
 
 import pytest
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.files import whole_folder
-from pcl_detect.detector.placing import new_detector_folder
+from pcl_detect.core.files import whole
+from pcl_detect.core.output import new_folder
 
 FILES = {"detector.json": "ours", "README.md": "ours", "members/a": "ours"}
 
@@ -18,8 +18,8 @@ def folder(tmp_path, monkeypatch):
 
 def build(draft):
     # As `save_detector` does, this replaces the draft folder itself.
-    with whole_folder(draft) as folder:
-        (folder / "members").mkdir()
+    with whole(draft) as folder:
+        (folder / "members").mkdir(parents=True)
         for name, content in FILES.items():
             (folder / name).write_text(content)
 
@@ -35,7 +35,7 @@ def test_a_new_or_empty_folder_is_filled(name):
     Path("disk/lost+found").mkdir(parents=True)
     Path("link").symlink_to("empty")
     Path("dangling").symlink_to("later")
-    with new_detector_folder(Path(name)) as draft:
+    with new_folder(Path(name)) as draft:
         build(draft)
     assert contents(name) == FILES
     assert Path("link").is_symlink()
@@ -43,7 +43,7 @@ def test_a_new_or_empty_folder_is_filled(name):
 
 def test_the_folder_itself_stays_as_a_mount_point_must(tmp_path):
     before = tmp_path.stat().st_ino
-    with new_detector_folder(Path()) as draft:
+    with new_folder(Path()) as draft:
         assert draft.is_relative_to(tmp_path.resolve())
         build(draft)
     assert contents(".") == FILES
@@ -53,13 +53,13 @@ def test_the_folder_itself_stays_as_a_mount_point_must(tmp_path):
 @pytest.mark.parametrize("name", [".", "notes.txt"])
 def test_anything_else_is_refused_before_the_work(name):
     Path("notes.txt").write_text("mine")
-    with pytest.raises(PclError, match="not empty"), new_detector_folder(Path(name)):
+    with pytest.raises(PclError, match="not empty"), new_folder(Path(name)):
         pytest.fail("The work began.")
     assert contents(".") == {"notes.txt": "mine"}
 
 
 def test_a_file_saved_meanwhile_stays():
-    with new_detector_folder(Path("out")) as draft:
+    with new_folder(Path("out")) as draft:
         Path("out/notes.txt").write_text("mine")
         build(draft)
     assert contents("out") == FILES | {"notes.txt": "mine"}
@@ -67,7 +67,7 @@ def test_a_file_saved_meanwhile_stays():
 
 def test_a_clash_of_names_loses_neither_side():
     def work():
-        with new_detector_folder(Path("out")) as draft:
+        with new_folder(Path("out")) as draft:
             Path("out/README.md").write_text("mine")
             build(draft)
 
@@ -80,7 +80,7 @@ def test_a_clash_of_names_loses_neither_side():
 @pytest.mark.parametrize("saved", [[], ["out/notes.txt"]])
 def test_a_failure_leaves_only_what_the_user_saved(saved):
     def work():
-        with new_detector_folder(Path("out")) as draft:
+        with new_folder(Path("out")) as draft:
             build(draft)
             for name in saved:
                 Path(name).write_text("mine")
