@@ -1,176 +1,83 @@
-# A stage depends on the folders of code that can change its outputs, and tests/pipeline/test_dag.py holds
-# these lists to the real imports. Params and their defaults reach the slow stages through `plan`.
+# A stage depends on the packages that it imports, which tests/pipeline/test_dag.py checks. An entry's
+# settings, with its members' and the defaults, reach its stages in the files that `plan` writes.
 #
-# `persist: true` keeps DVC from deleting a folder, with whatever a user put there, before its stage
-# can look. With `cache: false`, it keeps a corpus's text and token ids out of DVC's cache and run
-# cache, and so out of any remote.
+# `persist: true` keeps DVC from deleting an output before its stage has succeeded, and with it a
+# result in git or a file that a user put there. `cache: false` keeps a corpus's text and token ids
+# out of DVC's cache, and so out of any remote. `fit` has neither, so the run cache restores it.
+params:
+  - params.yaml
+
 stages:
-  check:
-    cmd: python -m stages.check
-    deps:
-      - stages/common.py
-      - stages/check.py
-      - src/pcl_detect/training/entry_settings.py
-      - src/pcl_detect/core/params.py
-    params:
-      - params.yaml:
-    outs:
-      - data/checked/params
-      - data/checked/corpora
-      # Stands for `model`. DVC would copy that into dvc.lock for each stage that names it, and
-      # reads and writes the whole lock after every stage.
-      - data/checked/recipes
-
-  # DVC cannot depend on an environment variable or on stray files, so this runs every time.
-  own_copy:
-    cmd: python -m stages.own_copy
-    always_changed: true
-    outs:
-      - data/checked/own_copy
-
   plan:
-    foreach: ${models}
-    do:
-      cmd: python -m stages.plan ${item}
-      deps:
-        - data/checked/params
-        - data/checked/recipes
-        - metrics/out_of_fold
-        - stages/common.py
-        - stages/plan.py
-        - src/pcl_detect/training/entry_settings.py
-        - src/pcl_detect/core/params.py
-      params: [task, weighting, beta, ratio, seed, validation, corpus.source, tfidf]
-      outs:
-        - data/plans/${item}.json
-        - data/plans/${item}.encoder.json
+    cmd: python -m stages.plan
+    deps:
+      - params.yaml
+      - metrics/out_of_fold
+      - stages/plan.py
+      - src/pcl_detect/core
+      - src/pcl_detect/training/fitting
+    outs:
+      - data/plans: &uncached {cache: false, persist: true}
 
   download:
     cmd: python -m stages.download
     deps:
-      - data/checked/corpora
-      - data/checked/own_copy
-      - stages/common.py
+      - data/plans/corpora.json
       - stages/download.py
+      - src/pcl_detect/core
       - src/pcl_detect/corpora
-    params:
-      - download
     outs:
-      - data/raw: &private {cache: false, persist: true}
-
-  # After download, so that with no network the missing corpus is reported first.
-  check_encoders:
-    cmd: python -m stages.check_encoders
-    deps:
-      - data/checked/recipes
-      - data/raw
-      - stages/common.py
-      - stages/check_encoders.py
-      - src/pcl_detect/features/devices.py
-      - src/pcl_detect/features
-    params:
-      - models
-      - device
-    outs:
-      - data/checked/encoders
+      - data/raw: *uncached
 
   prepare:
     cmd: python -m stages.prepare
     deps:
-      - data/checked/corpora
-      - data/checked/encoders
       - data/raw
+      - data/plans/corpora.json
       - ${corpus.path}
-      - stages/common.py
-      - stages/prepare.py
       - starter/corpus.csv
-      - src/pcl_detect/corpora
-      - src/pcl_detect/core/labels.py
-      - src/pcl_detect/core/params.py
+      - stages/prepare.py
+      - src/pcl_detect/core
       - src/pcl_detect/tables
-      - src/pcl_detect/core/text.py
-    params:
-      - corpus
+      - src/pcl_detect/corpora
+    params: [corpus]
     outs:
-      - data/corpus.parquet: *private
-      - data/corpora: *private
+      - data/corpus.parquet: *uncached
+      - data/corpora: *uncached
 
   split:
     cmd: python -m stages.split
     deps:
       - data/corpus.parquet
-      - stages/common.py
       - stages/split.py
-      - src/pcl_detect/corpora
-      - src/pcl_detect/core/labels.py
-    params:
-      - ratio
-      - seed
-      - validation
-    outs:
-      - data/split.json
-
-  gold:
-    cmd: python -m stages.gold
-    deps:
-      - data/corpus.parquet
-      - data/split.json
-      - stages/common.py
-      - stages/gold.py
+      - src/pcl_detect/core
       - src/pcl_detect/corpora
       - src/pcl_detect/evaluation
-      - src/pcl_detect/core/labels.py
+    params: [validation, ratio, seed, beta]
     outs:
-      - metrics/gold.csv: {cache: false}
+      - data/split.json
+      - metrics/gold.csv: *uncached
+      - plots/weight_curves.png: *uncached
 
-  # A model uses either tfidf or pairs and encode; its other feature stages only leave a marker.
-  tfidf:
+  features:
     foreach: ${models}
     do:
-      cmd: python -m stages.tfidf ${item}
+      cmd: python -m stages.features ${item}
       deps:
         - data/corpus.parquet
+        - data/corpora
         - data/split.json
-        - stages/common.py
-        - stages/tfidf.py
-        - src/pcl_detect/corpora/split.py
+        - data/plans/${item}/features.json
+        - stages/features.py
+        - src/pcl_detect/core
+        - src/pcl_detect/corpora
         - src/pcl_detect/features
-        - src/pcl_detect/training
-      params:
-        - tfidf
-        - model.${item}.kind
+        - src/pcl_detect/training/fitting
+        - src/pcl_detect/evaluation/probes.py
+        - src/pcl_detect/evaluation/probes.yaml
+        - src/pcl_detect/evaluation/respectful.yaml
       outs:
-        - data/tfidf/${item}: *private
-
-  pairs:
-    foreach: ${models}
-    do:
-      cmd: python -m stages.pairs ${item}
-      deps:
-        - data/corpus.parquet
-        - data/plans/${item}.encoder.json
-        - stages/common.py
-        - stages/pairs.py
-        - src/pcl_detect/features
-        - src/pcl_detect/training
-      outs:
-        - data/pairs/${item}: *private
-
-  encode:
-    foreach: ${models}
-    do:
-      cmd: python -m stages.encode ${item}
-      deps:
-        - data/pairs/${item}
-        - data/plans/${item}.encoder.json
-        - stages/common.py
-        - stages/encode.py
-        - src/pcl_detect/features/devices.py
-        - src/pcl_detect/features
-        - src/pcl_detect/models/inputs.py
-        - src/pcl_detect/training
-      outs:
-        - data/trunks/${item}: {persist: true}
+        - data/features/${item}: *uncached
 
   fit:
     foreach: ${models}
@@ -180,130 +87,66 @@ stages:
         - data/corpus.parquet
         - data/corpora
         - data/split.json
-        - data/plans/${item}.json
-        - data/tfidf/${item}
-        - data/pairs/${item}
-        - data/trunks/${item}
-        - stages/common.py
+        - data/features/${item}
+        - data/plans/${item}/fit.json
         - stages/fit.py
+        - src/pcl_detect/core
+        - src/pcl_detect/corpora
+        - src/pcl_detect/features
+        - src/pcl_detect/models
+        - src/pcl_detect/training/fitting
+        - src/pcl_detect/training/classical
+        - src/pcl_detect/training/phrases
+        - src/pcl_detect/training/transformer
         - src/pcl_detect/evaluation/probes.py
         - src/pcl_detect/evaluation/probes.yaml
         - src/pcl_detect/evaluation/respectful.yaml
-        - src/pcl_detect/corpora/joined.py
-        - src/pcl_detect/corpora/schema.py
-        - src/pcl_detect/corpora/spans.py
-        - src/pcl_detect/corpora/split.py
-        - src/pcl_detect/features/devices.py
-        - src/pcl_detect/features
-        - src/pcl_detect/core/labels.py
-        - src/pcl_detect/models
-        - src/pcl_detect/training/plan.py
-        - src/pcl_detect/detector/lineage.py
-        - src/pcl_detect/detector/names.py
-        - src/pcl_detect/core/text.py
-        - src/pcl_detect/training
       outs:
-        - data/runs/${item}: {persist: true}
+        - data/runs/${item}.zip
 
   train:
     foreach: ${models}
     do:
       cmd: python -m stages.train ${item}
       deps:
-        - data/runs/${item}
-        - data/corpus.parquet
-        - data/corpora
-        - data/split.json
-        - data/plans/${item}.json
+        - data/runs/${item}.zip
+        - data/plans/${item}/fit.json
         - notes
-        - stages/common.py
         - stages/train.py
-        - src/pcl_detect/training/assembly.py
-        - src/pcl_detect/training/cards
-        - src/pcl_detect/detector/clauses.py
+        - src/pcl_detect/core
         - src/pcl_detect/corpora
-        - src/pcl_detect/detector/detector.py
-        - src/pcl_detect/features/devices.py
-        - src/pcl_detect/evaluation
         - src/pcl_detect/features
-        - src/pcl_detect/core/labels.py
         - src/pcl_detect/models
-        - src/pcl_detect/training/plan.py
         - src/pcl_detect/detector
-        - src/pcl_detect/core/text.py
+        - src/pcl_detect/evaluation
         - src/pcl_detect/training
       outs:
         - data/models/${item}: {persist: true}
-        - data/losses/${item}.json
 
   evaluate:
     foreach: ${models}
     do:
       cmd: python -m stages.evaluate ${item}
       deps:
-        - data/runs/${item}
-        # So that `dvc repro evaluate@M` also leaves the detector that its scores describe.
-        - data/losses/${item}.json
-        - data/corpus.parquet
-        - data/corpora
-        - data/split.json
-        - data/plans/${item}.json
-        - stages/common.py
+        - data/runs/${item}.zip
+        - data/models/${item}/detector.json
+        - data/plans/${item}/evaluate.json
         - stages/evaluate.py
-        - src/pcl_detect/evaluation/probes.py
-        - src/pcl_detect/detector/clauses.py
+        - src/pcl_detect/core
         - src/pcl_detect/corpora
-        - src/pcl_detect/features/devices.py
-        - src/pcl_detect/evaluation
         - src/pcl_detect/features
-        - src/pcl_detect/core/labels.py
         - src/pcl_detect/models
-        - src/pcl_detect/training/plan.py
         - src/pcl_detect/detector
-        - src/pcl_detect/core/text.py
+        - src/pcl_detect/evaluation
         - src/pcl_detect/training
-      params:
-        - model.${item}
       outs:
         - data/held_out/${item}.csv
-        - metrics/details/${item}.json: {cache: false}
-        - metrics/predictions/${item}.csv: {cache: false}
+        - metrics/details/${item}.json: *uncached
+        - metrics/predictions/${item}.csv: *uncached
       metrics:
-        - metrics/${item}.json: {cache: false}
-
-  report:
-    foreach: ${models}
-    do:
-      cmd: python -m stages.report ${item}
-      deps:
-        - data/corpus.parquet
-        - data/split.json
-        - data/losses/${item}.json
-        - metrics/details/${item}.json
-        - metrics/predictions/${item}.csv
-        - stages/common.py
-        - stages/report.py
-        - src/pcl_detect/corpora/split.py
-        - src/pcl_detect/evaluation
-        - src/pcl_detect/core/labels.py
-        - src/pcl_detect/corpora/weighting.py
-      outs:
-        - plots/${item}: {cache: false, persist: true}
+        - metrics/${item}.json: *uncached
       plots:
-        - metrics/curves/${item}/precision_recall.csv: {cache: false, x: recall, y: precision}
-        - metrics/curves/${item}/calibration.csv: {cache: false, x: score, y: share_positive}
-        - metrics/curves/${item}/loss.csv: {cache: false, x: step, y: loss}
-
-  weight_curves:
-    cmd: python -m stages.weight_curves
-    deps:
-      - data/checked/params
-      - stages/common.py
-      - stages/weight_curves.py
-      - src/pcl_detect/evaluation
-      - src/pcl_detect/core/labels.py
-      - src/pcl_detect/corpora/weighting.py
-    params:
-      - beta
-    outs:
-      - plots/weight_curves.png: {cache: false}
+        - metrics/curves/${item}/precision_recall.csv: {<<: *uncached, x: recall, y: precision}
+        - metrics/curves/${item}/calibration.csv: {<<: *uncached, x: score, y: share_positive}
+        # The pictures and, for a model that has a loss, loss.csv.
+        - plots/${item}: {<<: *uncached, x: step, y: loss}

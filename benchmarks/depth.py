@@ -1,5 +1,6 @@
 """How deep a trunk the phrase head needs: accuracy on folds of train, against speed."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from pcl_detect.core.params import Committee, Phrases, load_params
 from pcl_detect.evaluation.results import write_results
 from pcl_detect.training.assembly import scorer_of
 from pcl_detect.training.cross_validation import FOLDS, fold_scores
-from pcl_detect.training.fit import fit
+from pcl_detect.training.fitting.fit import fitted
+from pcl_detect.training.fitting.plan import Planner
 from pcl_detect.training.outcome import Member, Outcome
-from stages.common import PARAMS, planner_of, store_of
-from studies.results import current_commit
+from stages.common import CORPUS, OTHER_CORPORA, PARAMS, SPLIT, store_of
+from studies.results import study_commit
 
 LAYERS = ((2,), (3,), (4,), (6,), (8,), (10,), (2, 3), (3, 4), (4, 6), (6, 10))
 ROWS = 128
@@ -22,7 +24,7 @@ METHOD = "benchmarks.depth: mean of three folds of train, one seed"
 TABLE = Path("metrics/ablations/trunk_depth.csv")
 
 
-def outcomes() -> dict[tuple[int, ...], Outcome]:
+def outcomes(held: ExitStack) -> dict[tuple[int, ...], Outcome]:
     """A head on each layer, with the settings of `phrases`. Two layers average their logits."""
     params = load_params(PARAMS)
     recipe = params.model["phrases"]
@@ -38,11 +40,13 @@ def outcomes() -> dict[tuple[int, ...], Outcome]:
         for depth in sorted({depth for layers in LAYERS for depth in layers}, reverse=True)
     }
     params = params.model_copy(update={"model": entries, "models": list(entries)})
-    planner, store, members = planner_of(params), store_of(params), []
+    planner = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA)
+    store, members = store_of(params), []
     for entry in entries:
         for name, planned in planner.members(entry, FOLDS).items():
             experiment = replace(planned, tests={}, checks={})
-            members.append(Member(name, experiment, fit(experiment, store)))
+            runs = held.enter_context(fitted({name: experiment}, store))
+            members.append(Member(name, experiment, runs[name]))
     mixes = {layers: [f"layer_{depth}" for depth in layers] for layers in LAYERS}
     return {
         layers: Outcome(
@@ -53,7 +57,11 @@ def outcomes() -> dict[tuple[int, ...], Outcome]:
 
 
 def measure() -> Results:
-    found = outcomes()
+    with ExitStack() as held:
+        return _measured(outcomes(held))
+
+
+def _measured(found: dict[tuple[int, ...], Outcome]) -> Results:
     sides = {str(layers[0]): _scoring(each) for layers, each in found.items() if len(layers) == 1}
     # A second head costs next to nothing beside the trunk.
     speeds = rows_per_second(sides, ROWS)
@@ -62,7 +70,7 @@ def measure() -> Results:
         | fold_scores(outcome).iloc[-1][["pcl", "categories"]].to_dict()
         for layers, outcome in found.items()
     )
-    write_results(TABLE, table.assign(method=METHOD, commit=current_commit()))
+    write_results(TABLE, table.assign(method=METHOD, commit=study_commit()))
     return {"depth": table.to_dict("records")}
 
 

@@ -51,7 +51,7 @@ def plot(names: list[str], speeds: dict[str, float]) -> None:
 
 def measure_rounding() -> Results:
     """On validation, against the detector's own folder."""
-    rows, results = Parts.load(CORPUS, SPLIT).validation, {}
+    rows, results = Parts.load(pd.read_parquet(CORPUS), SPLIT).validation, {}
     gold, once = rows[PCL].to_numpy(bool), np.ones(len(rows))
     for name in EXPORTED:
         original = _scores(detector_folder(name), rows)

@@ -1,4 +1,4 @@
-"""The encode and fit stages on the corpus and on ten copies of it."""
+"""Encoding and fitting on the corpus and on ten copies of it."""
 
 import sys
 import tempfile
@@ -31,7 +31,8 @@ def _run(copies: int) -> Results:
             return measure_process([sys.executable, "-m", f"stages.{name}", *arguments], project)
 
         stage("split")
-        stage("pairs", "minilm")
-        results = {"encode": stage("encode", "minilm"), "train": stage("fit", "minilm")}
+        stage("features", "minilm")
+        # The first fit encodes too, and the second finds the states.
+        results = {"encode": stage("fit", "minilm"), "train": stage("fit", "minilm")}
         stored = sum(path.stat().st_size for path in (project / STORE).glob("trunks/*/*"))
     return {"rows": len(corpus), "states_mb": round(stored / 1e6), **results}

@@ -18,7 +18,7 @@ from pcl_detect.teaching.parents import Origin
 from pcl_detect.teaching.report import figures_of
 from pcl_detect.teaching.school import School
 from pcl_detect.teaching.train import FEWEST_OF_EACH_CLASS
-from pcl_detect.training.experiment import Rows
+from pcl_detect.training.fitting.experiment import Rows
 from stages.common import PARAMS, store_of
 from stages.download import gather_all
 

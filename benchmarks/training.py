@@ -15,7 +15,7 @@ from pcl_detect.features.devices import bfloat16_is_faster, pick_device
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
-from pcl_detect.training.transformer.loop import Run
+from pcl_detect.training.transformer.loop import NetworkLearner
 
 # On a whole corpus Trainer sorts 50 batches at a time; with fewer rows it would pad more.
 GROUPED_BATCHES = 50
@@ -33,7 +33,7 @@ class GroupingTrainer(Trainer):
 class TakingTurns(TrainerCallback):
     """One step of ours after each of Trainer's, so that a busy machine slows both alike."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: NetworkLearner) -> None:
         self.run, self.ours, self.theirs = run, Clock(), Clock()
         self._their_turn = ExitStack()
 
@@ -77,7 +77,7 @@ def _race(name: str, rows: pd.DataFrame, recipe: Transformer) -> TakingTurns:
     ours, theirs = (Network.pretrained(recipe, [PCL], seed=0) for _ in range(2))
     ours.model.to(device)
     inputs = Inputs(pairs_of(rows, recipe))
-    run = Run(ours, inputs, binary_job(rows), recipe)
+    run = NetworkLearner(ours, inputs, binary_job(rows), recipe)
     dataset = [
         {"input_ids": inputs.pairs.tokens.take([window]).ids.tolist(), "labels": target.tolist()}
         for window, target in zip(run.windows, run.targets, strict=True)

@@ -15,7 +15,7 @@ from pcl_detect.features.kernels import onednn_product
 from pcl_detect.features.trunk import encode
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
-from pcl_detect.training.transformer.loop import Run
+from pcl_detect.training.transformer.loop import NetworkLearner
 
 ROUNDS, ROWS_PER_ROUND = 10, 64
 MATRIX, PRODUCTS_PER_ROUND = 2048, 20
@@ -69,7 +69,7 @@ def measure_sweep() -> Results:
         if frozen := recipe.encoder.frozen_layers:
             with encoding.running():
                 encode(network.model, pairs.tokens, frozen, folder)
-        run = Run(network, Inputs(pairs, folder), binary_job(rows), recipe)
+        run = NetworkLearner(network, Inputs(pairs, folder), binary_job(rows), recipe)
         with clock.running():
             for step in range(len(run.batches)):
                 run.step(step)

@@ -3,12 +3,13 @@
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import Params
 from pcl_detect.evaluation.results import write_results
+from pcl_detect.pipeline.commit import current_commit
 from pcl_detect.training.cross_validation import FOLDS, fold_scores, out_of_fold_logits
-from pcl_detect.training.entry_settings import out_of_fold_file
-from pcl_detect.training.fit import fit
-from pcl_detect.training.outcome import Member, Outcome
-from pcl_detect.training.provenance import mark_of
-from stages.common import METRICS, SPLIT, planner_of, run, store_of
+from pcl_detect.training.fitting.entry_settings import out_of_fold_file
+from pcl_detect.training.fitting.fit import fitted
+from pcl_detect.training.fitting.plan import Planner
+from pcl_detect.training.outcome import Outcome
+from stages.common import CORPUS, METRICS, OTHER_CORPORA, SPLIT, run, store_of
 
 
 def cross_validate(params: Params, *names: str) -> None:
@@ -16,19 +17,17 @@ def cross_validate(params: Params, *names: str) -> None:
         raise PclError(f"Name one or more entries of params.yaml: {', '.join(params.model)}.")
     if not SPLIT.exists():
         raise PclError("Run `dvc repro split` first.")
-    planner, store = planner_of(params), store_of(params)
+    planner = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA)
     for name in names:
-        # Nothing is written until every fold is there. The store keeps the finished runs.
-        members = [
-            Member(member, experiment, fit(experiment, store))
-            for member, experiment in planner.members(name, FOLDS).items()
-        ]
-        outcome = Outcome(params.model[name], members)
-        scores = fold_scores(outcome).assign(key=mark_of(params, name))
-        logits = out_of_fold_logits(outcome, planner.main_corpus(name))
-        write_results(METRICS / "cross_validation" / f"{name}.csv", scores)
-        write_results(out_of_fold_file(name), logits)
-        table = scores.drop(columns="key").set_index("fold").T
+        experiments = planner.members(name, FOLDS)
+        with fitted(experiments, store_of(params)) as runs:
+            outcome = Outcome.of(params.model[name], experiments, runs)
+            scores = fold_scores(outcome)
+            marked = scores.assign(commit=current_commit("params.yaml"))
+            write_results(METRICS / "cross_validation" / f"{name}.csv", marked)
+            logits = out_of_fold_logits(outcome, planner.main_corpus(name))
+            write_results(out_of_fold_file(name), logits)
+        table = scores.set_index("fold").T
         print(f"Average precision of {name}\n{table.to_string(float_format='{:.3f}'.format)}")
 
 

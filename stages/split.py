@@ -1,3 +1,5 @@
+"""Divide the corpus, keep dev's labels for `pcl compare`, and draw what a class's size weighs."""
+
 import pandas as pd
 
 from pcl_detect.core.errors import warn
@@ -6,7 +8,10 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Params
 from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.split import split_corpus
-from stages.common import CORPUS, SPLIT, run
+from pcl_detect.evaluation import figures
+from pcl_detect.evaluation.gold import gold_table
+from pcl_detect.evaluation.results import write_results
+from stages.common import CORPUS, METRICS, PLOTS, SPLIT, run
 
 
 def split(params: Params) -> None:
@@ -22,6 +27,9 @@ def split(params: Params) -> None:
     for leak in leaks_of(parts):
         warn(leak)
     write_json(SPLIT, parts.positions())
+    write_results(METRICS / "gold.csv", gold_table(parts.dev))
+    with figures.figure(PLOTS / "weight_curves.png", "Class weights before scaling") as canvas:
+        figures.weight_curves(canvas, params.beta)
 
 
 if __name__ == "__main__":

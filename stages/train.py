@@ -1,30 +1,33 @@
 """Calibrate the runs of `fit`, and assemble the detector with its card."""
 
 from pcl_detect.core.errors import warn
-from pcl_detect.core.files import write_json
 from pcl_detect.core.params import Params
 from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.pipeline.outputs import keep_edited_card
+from pcl_detect.pipeline.edited_cards import keep_edited_card
 from pcl_detect.training.assembly import assemble
 from pcl_detect.training.cards.card import CARD_FILE, write_card
 from pcl_detect.training.cards.notes import notes_of
 from pcl_detect.training.doubts import cautions_on, doubts_about
-from pcl_detect.training.entry_settings import settings_of
-from pcl_detect.training.experiment import DEV
-from stages.common import LOSSES, MODELS, outcome_of, planner_of, replacing, run
+from pcl_detect.training.entry import saved_outcome, trained_on
+from pcl_detect.training.fitting.entry_settings import settings_of
+from pcl_detect.training.fitting.experiment import DEV
+from pcl_detect.training.fitting.plan import Planner
+from stages.common import CORPUS, MODELS, OTHER_CORPORA, RUNS, SPLIT, replacing, run
 
 
 def train(params: Params, name: str) -> None:
-    planner = planner_of(params)
-    outcome = outcome_of(planner, name)
-    validation = outcome.validation(outcome.sections[0])
-    warnings = [*doubts_about(validation), *cautions_on(outcome)]
-    arithmetic = sorted({member.run.facts["arithmetic"] for member in outcome.members})
+    planner = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA)
     own_dev = planner.main_corpus(name) == params.corpus.source
     keep_edited_card(MODELS / name / CARD_FILE)
-    with replacing(MODELS / name) as folder:
-        assemble(outcome, planner.trained_on(name), folder)
+    with (
+        saved_outcome(planner, name, RUNS / f"{name}.zip") as outcome,
+        replacing(MODELS / name) as folder,
+    ):
+        validation = outcome.validation(outcome.sections[0])
+        warnings = [*doubts_about(validation), *cautions_on(outcome)]
+        arithmetic = sorted({member.run.facts["arithmetic"] for member in outcome.members})
+        assemble(outcome, trained_on(params, name), folder)
         write_card(
             folder,
             params.model[name].encoder,
@@ -36,7 +39,6 @@ def train(params: Params, name: str) -> None:
             notes=notes_of(name),
             checks=outcome.checks,
         )
-    write_json(LOSSES / f"{name}.json", outcome.members[0].run.facts["losses"])
     for warning in warnings:
         warn(f"{name}: {warning}")
 

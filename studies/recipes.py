@@ -1,6 +1,5 @@
 """A study's transformer recipes: an encoder of the main params, trained as the study says."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from pcl_detect.core.errors import PclError
@@ -43,26 +42,3 @@ def encoder_of(params: Params, model: str, **changes: Any) -> Encoder:
     if not isinstance(entry, Transformer):
         raise PclError(f"{model!r} is not a transformer under `model` in params.yaml.")
     return entry.encoder.model_copy(update=changes)
-
-
-def borrowed_params(params: Params, models: Iterable[str]) -> dict[str, Any]:
-    """All that a study of these models takes from the main params, as plain data."""
-    entries = {model: params.model.get(model) for model in models}
-    encoders = {
-        model: entry.encoder.model_dump()
-        for model, entry in entries.items()
-        if isinstance(entry, Transformer)
-    }
-    return {
-        "corpus": params.corpus.source,
-        "validation": params.validation.model_dump(),
-        "encoders": encoders,
-    }
-
-
-def check_recipe(params: Params, model: str, recipe: Transformer) -> None:
-    """Put the recipe through the main pipeline's check, as if it were the only entry."""
-    # Imported here, so that reading a study's params does not wait for transformers.
-    from pcl_detect.features.encoders import check_encoders
-
-    check_encoders(params.model_copy(update={"models": [model], "model": {model: recipe}}))

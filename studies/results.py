@@ -4,21 +4,19 @@ A study takes hours and is often run in parts, so no file is written afresh. New
 own earlier versions, and every row names the corpus that it is of and the commit that made it.
 """
 
-import subprocess
 from io import StringIO
 from pathlib import Path
 
 import pandas as pd
 
 from pcl_detect.evaluation.results import write_results
+from pcl_detect.pipeline.commit import current_commit
 from stages.common import METRICS
 
 RESULTS = METRICS / "studies"
 
-# Git's path patterns for whatever can change a result.
-_CODE_AND_PARAMS = ("src", "stages", "studies", "params.yaml", ":!*dvc.lock")
 # A hash or a commit can look like a number, and an empty column would be read as one.
-_TEXT_COLUMNS = ("model", "varies", "chosen", "term", "hash", "params_and_code", "commit")
+_TEXT_COLUMNS = ("model", "varies", "chosen", "term", "hash", "commit")
 
 
 def result_file(name: str) -> Path:
@@ -50,7 +48,7 @@ def record_rows(name: str, rows: pd.DataFrame, key: list[str], dropping: str = "
     if dropping and not old.empty:
         old = old.query(f"not ({dropping})")
 
-    both = pd.concat([old, new.assign(commit=current_commit())], ignore_index=True).fillna("")
+    both = pd.concat([old, new.assign(commit=study_commit())], ignore_index=True).fillna("")
     # Of two rows that differ only in their commit, the old one is first and stays.
     both = both.drop_duplicates([column for column in both if column != "commit"])
     # Of two rows with one key, the new one's values take the old one's place in the file.
@@ -58,18 +56,15 @@ def record_rows(name: str, rows: pd.DataFrame, key: list[str], dropping: str = "
     write_results(path, latest[both.columns])
 
 
-def current_commit() -> str:
-    """HEAD, with `-dirty` if the code or params differ from it."""
-    head = _git("rev-parse", "--short=7", "HEAD")
-    if not head:
-        return "uncommitted"
-    changes = _git("status", "--short", "--", *_CODE_AND_PARAMS)
-    return f"{head}-dirty" if changes else head
+def has_row(name: str, run_hash: str) -> bool:
+    """A study goes on where it stopped by leaving out the cells whose rows it finds."""
+    path = result_file(name)
+    return path.exists() and bool(read_table(path)["hash"].eq(run_hash).any())
+
+
+def study_commit() -> str:
+    return current_commit("studies", "params.yaml", ":!*dvc.lock")
 
 
 def _read_as_text(source: Path | StringIO) -> pd.DataFrame:
     return pd.read_csv(source, dtype=str, keep_default_na=False)
-
-
-def _git(*arguments: str) -> str:
-    return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()

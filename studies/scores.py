@@ -1,39 +1,52 @@
 """From an experiment to the figures in its row of a result file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.checkpoints import fingerprint
 from pcl_detect.core.params import Params
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval, resampled
 from pcl_detect.evaluation.catalogue import MEASURES
 from pcl_detect.evaluation.measures import Counts
 from pcl_detect.evaluation.scorecard import Measure, Scorecard
-from pcl_detect.training.experiment import Experiment
-from pcl_detect.training.fit import fit
-from pcl_detect.training.outcome import Member, Outcome
+from pcl_detect.training.fitting.experiment import Experiment
+from pcl_detect.training.fitting.fit import fitted, key_of
+from pcl_detect.training.outcome import Outcome
 from stages.common import store_of
+from studies.command import DATA
 
 # A row of a result file, or a part of one, by column.
 Row = dict[str, Any]
+# The name of a cell's one run, and of the folder of its features.
+CELL = "cell"
 # The columns that the catalogue of measures knows by another name.
 _CATALOGUE_NAMES = {"f1_tuned": "f1", "macro_f1": "mean_class_f1"}
 
 
-def fit_cell(params: Params, experiment: Experiment) -> Outcome:
-    """Train the experiment, unless the store has its run already."""
-    run = fit(experiment, store_of(params))
-    return Outcome(experiment.recipe, [Member("cell", experiment, run)])
+def hash_of(params: Params, experiment: Experiment, *about: object) -> str:
+    """A row's `hash`: of its run's settings, rows and training code, and of what it is `about`."""
+    return fingerprint([key_of(experiment, store_of(params)), about], [])
 
 
-def run_columns(outcome: Outcome) -> Row:
-    """The columns that say which stored runs a row comes from, and their precision."""
-    facts = [member.run.facts for member in outcome.members]
-    keys = [each["key"] for each in facts]
-    arithmetics = dict.fromkeys(each["arithmetic"] for each in facts)
-    return {"hash": "+".join(keys), "arithmetic": "+".join(arithmetics)}
+@contextmanager
+def fitted_cell(
+    params: Params, experiment: Experiment, features: Path | None = None
+) -> Iterator[Outcome]:
+    """Record the cell inside the block: until that ends, an interruption loses no training."""
+    experiments = {CELL: experiment}
+    with fitted(experiments, store_of(params), features) as runs:
+        yield Outcome.of(experiment.recipe, experiments, runs)
+
+
+def run_columns(outcome: Outcome, run_hash: str) -> Row:
+    """The columns that say which run a row comes from, and its precision."""
+    arithmetics = dict.fromkeys(member.run.facts["arithmetic"] for member in outcome.members)
+    return {"hash": run_hash, "arithmetic": "+".join(arithmetics)}
 
 
 def measure_of(scorecard: Scorecard, labels: list[str], column: str) -> Measure:
@@ -80,11 +93,10 @@ def figures_of(
     return figures, pd.DataFrame(draws)
 
 
-def cell_file(params: Params, name: str) -> Path:
-    """A place in the store for what later stages need of a cell beyond its row.
+def cell_file(name: str) -> Path:
+    """A place for what later stages need of a cell beyond its row.
 
     It is not in git, so only the cells that ran on this machine have such a file.
     """
-    folder = store_of(params).root / "cells"
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder := DATA / "cells").mkdir(parents=True, exist_ok=True)
     return folder / f"{name}.parquet"

@@ -1,6 +1,8 @@
+import atexit
 import os
 import shutil
 import sys
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
@@ -11,6 +13,7 @@ os.environ |= {"HF_HUB_OFFLINE": "1", "DVC_NO_ANALYTICS": "1"}
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.pop("PCL_ACCEPT_TERMS", None)
+os.environ["PCL_CACHE"] = tempfile.mkdtemp(prefix="pcl-cache-")
 # Under another name, it reaches the parallel workers but no pipeline that a test runs.
 os.environ.setdefault("PCL_TEST_CORPORA", os.environ.pop("PCL_CORPORA", ""))
 
@@ -27,6 +30,7 @@ from pcl_detect.corpora.split import split_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+atexit.register(shutil.rmtree, os.environ["PCL_CACHE"], ignore_errors=True)
 
 
 def pytest_collection_modifyitems(items):

@@ -2,8 +2,6 @@
 
 from pcl_detect.core.errors import warn
 from pcl_detect.core.params import Params
-from pcl_detect.training.features import pairs_of, trunk_of
-from stages.common import store_of
 from studies.command import pick, run_study
 from studies.domains.cells import run_setup
 from studies.domains.examples import write_examples
@@ -13,18 +11,21 @@ from studies.domains.page import load_results, write_page_and_plots
 from studies.domains.plan import setups_of
 from studies.domains.settings import load_settings
 from studies.domains.views import Views
-from studies.recipes import check_recipe, encoder_of
+from studies.recipes import encoder_of
 
 
 def check(params: Params) -> None:
     """Refuse bad params and encoders before any training."""
+    # Imported here, so that rendering the page does not wait for torch.
+    from pcl_detect.features.encoders import check_encoder
+
     settings = load_settings(params)
     if settings.study.download or settings.transformers.general:
-        warn("The study's `download` and `general` are ignored: the main params.yaml has both.")
+        warn("The study's `download` and `general` are ignored: the main pipeline has both.")
     # This refuses a tokenizer that names no transformer.
     encoder_of(params, settings.study.views.tokenizer)
     for model in settings.transformers.models:
-        check_recipe(params, model, settings.transformer_recipe(model))
+        check_encoder(model, settings.transformer_recipe(model))
 
 
 def prepare(params: Params) -> None:
@@ -35,15 +36,6 @@ def prepare(params: Params) -> None:
 def views(params: Params) -> None:
     """List the terms that are typical of each domain and class."""
     record_top_terms(Views(load_settings(params)))
-
-
-def encode(params: Params, model: str, view: str) -> None:
-    """Store a transformer's token ids and trunk for one view, ahead of its cells."""
-    settings, store = load_settings(params), store_of(params)
-    encoder = settings.transformer_recipe(model).encoder
-    rows = Views(settings, transformer=model).rows_of(view)
-    pairs = pairs_of(store, encoder, rows, keyword=False)
-    print(trunk_of(store, encoder, pairs) if encoder.frozen_layers else pairs)
 
 
 def cells(params: Params, model: str) -> None:
@@ -78,7 +70,7 @@ def general(params: Params) -> None:
 
 def tables(params: Params) -> None:
     """Gather examples of what the best cells across domains get right and wrong."""
-    write_examples(params, load_results(params.corpus.source).best_across_domains)
+    write_examples(load_results(params.corpus.source).best_across_domains)
 
 
 def page(params: Params) -> None:
@@ -87,4 +79,4 @@ def page(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    run_study("domains", [check, prepare, views, encode, cells, cell, general, tables, page])
+    run_study("domains", [check, prepare, views, cells, cell, general, tables, page])

@@ -8,8 +8,8 @@ import pandas as pd
 from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.models.calibration import Scores, calibrate
-from pcl_detect.training.experiment import VALIDATION, Experiment
-from pcl_detect.training.layout import Layout
+from pcl_detect.training.fitting.experiment import VALIDATION, Experiment
+from pcl_detect.training.fitting.layout import Layout
 from studies.domains.plan import Setup
 
 # Their names in the `model` column.

@@ -1,19 +1,20 @@
 """Training one model on one setup, and recording a cell for each of the setup's tests."""
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from pcl_detect.training.experiment import Experiment
+from pcl_detect.training.fitting.features import write_features
 from studies.domains.experiments import UnavailableError, experiment_of
 from studies.domains.plan import CELL_KEY, Setup
 from studies.domains.rows import SetupScorer
 from studies.domains.search import best_candidate
 from studies.domains.settings import FOLDER, Settings
 from studies.domains.views import Views
-from studies.provenance import record_provenance
-from studies.results import read_table, record_rows
-from studies.scores import Row, fit_cell, run_columns
+from studies.results import has_row, read_table, record_rows
+from studies.scores import CELL, Row, fitted_cell, hash_of
 
 _UNAVAILABLE_KEY = ["test", "train", "ratio", "shots"]
 
@@ -22,36 +23,32 @@ def run_setup(setup: Setup, model: str, views: Views) -> None:
     """A setup that the copies at hand cannot give its rows is recorded as unavailable."""
     print(f"{model}: {setup.name}", flush=True)
     settings = views.settings
+    search = settings.study.classical.get(model)
+    recipe = search.recipe if search else settings.transformer_recipe(model)
     try:
-        experiment, chosen = _experiment_and_choice(setup, model, views)
+        experiment = experiment_of(setup, recipe, views)
     except UnavailableError as reason:
         _record_unavailable(setup, settings.corpus, str(reason))
         return
+    searched = search and [search.model_dump(), settings.study.folds]
+    run_hash = hash_of(settings.main, experiment, model, setup.name, searched)
+    if has_row(_file_of(setup), run_hash):
+        return
 
-    outcome = fit_cell(settings.main, experiment)
-    scorer = SetupScorer(setup, experiment, views)
-    rows = scorer.model_rows({"model": model, "chosen": chosen}, outcome)
-    if _brings_the_baselines(model, settings):
-        rows += scorer.baseline_rows()
-
-    _record_cells(setup, pd.DataFrame(rows))
-    _forget_unavailable(setup, settings.corpus)
-    run_hash = run_columns(outcome)["hash"]
-    record_provenance("domains", settings.corpus, run_hash, settings.params_and_code())
-
-
-def _experiment_and_choice(setup: Setup, model: str, views: Views) -> tuple[Experiment, str]:
-    """The experiment to train, and its `chosen` column: `recipe=cpu`, or such as `c=0.3`."""
-    settings = views.settings
-    search = settings.study.classical.get(model)
-    if not search:
-        experiment = experiment_of(setup, settings.transformer_recipe(model), views)
-        return experiment, f"recipe={settings.transformers.recipe}"
-
-    experiment = experiment_of(setup, search.recipe, views)
-    best = best_candidate(search, experiment, settings)
-    chosen = f"{search.key}={search.values[best]:g}"
-    return replace(experiment, recipe=search.candidates()[best]), chosen
+    with TemporaryDirectory() as scratch:
+        write_features(experiment, features := Path(scratch, CELL))
+        chosen = f"recipe={settings.transformers.recipe}"
+        if search:
+            best = best_candidate(search, experiment, features, settings.study)
+            chosen = f"{search.key}={search.values[best]:g}"
+            experiment = replace(experiment, recipe=search.candidates()[best])
+        scorer = SetupScorer(setup, experiment, views)
+        with fitted_cell(settings.main, experiment, Path(scratch)) as outcome:
+            rows = scorer.model_rows({"model": model, "chosen": chosen}, outcome, run_hash)
+            if _brings_the_baselines(model, settings):
+                rows += scorer.baseline_rows()
+            _forget_unavailable(setup, settings.corpus)
+            _record_cells(setup, pd.DataFrame(rows))
 
 
 def _brings_the_baselines(model: str, settings: Settings) -> bool:
@@ -60,13 +57,19 @@ def _brings_the_baselines(model: str, settings: Settings) -> bool:
     return not classical or model == classical[0]
 
 
+def _file_of(setup: Setup) -> str:
+    if setup.shots:
+        return "domains/few_shot"
+    return "domains/truncated" if setup.truncated else "domains"
+
+
 def _record_cells(setup: Setup, cells: pd.DataFrame) -> None:
     if setup.shots:
-        record_rows("domains/few_shot", cells.assign(shots=setup.shots), [*CELL_KEY, "shots"])
+        record_rows(_file_of(setup), cells.assign(shots=setup.shots), [*CELL_KEY, "shots"])
     elif setup.truncated:
-        record_rows("domains/truncated", cells, CELL_KEY)
+        record_rows(_file_of(setup), cells, CELL_KEY)
     else:
-        record_rows("domains", cells.merge(_published_f1(), how="left"), CELL_KEY)
+        record_rows(_file_of(setup), cells.merge(_published_f1(), how="left"), CELL_KEY)
 
 
 def _published_f1() -> pd.DataFrame:

@@ -1,4 +1,4 @@
-# Every stage always runs, and data/store spares it the training that is already done. No output
+# Every stage always runs, and leaves out the cells whose rows it finds. No output
 # is cached or deleted: results are updated row by row, and the stamps in done/ only set the order.
 vars:
   - transformers.yaml
@@ -14,16 +14,13 @@ stages:
     outs:
       - data/studies/domains/done/check: &kept {cache: false, persist: true}
 
-  # These three are one step: find or fetch TalkDown and the comments, and count their rows.
-  own_copy: &gather
+  # Finds or fetches TalkDown and the comments, and counts their rows.
+  prepare:
     <<: *stage
     cmd: python -m studies.domains prepare
     deps: &checked
       - data/corpus.parquet
       - data/studies/domains/done/check
-  download: *gather
-  prepare:
-    <<: *gather
     outs:
       - data/studies/domains/done/prepare: *kept
 
@@ -41,15 +38,6 @@ stages:
     outs:
       - data/studies/domains/done/cells_classical: *kept
 
-  # Optional: fills data/store before `transformer` asks for it.
-  encode:
-    matrix:
-      model: ${models}
-      view: [post, post_reply, ucc]
-    <<: *stage
-    cmd: python -m studies.domains encode ${item.model} ${item.view}
-    deps: *checked
-
   transformer:
     foreach: ${models}
     do:
@@ -59,15 +47,7 @@ stages:
       outs:
         - data/studies/domains/done/cells_${item}: *kept
 
-  # It does nothing. A stage's name stays, so that commands which name it keep working.
-  encode_general:
-    foreach: [post, ucc]
-    do:
-      <<: *stage
-      cmd: echo The general stage encodes ${item} when it needs it.
-
-  # It shares its runs with the main pipeline's fit@general through data/store, and writes none of
-  # that pipeline's outputs.
+  # It writes none of the main pipeline's outputs.
   general:
     <<: *stage
     cmd: python -m studies.domains general

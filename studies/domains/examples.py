@@ -6,7 +6,6 @@ import pandas as pd
 
 from pcl_detect.core.files import write_json
 from pcl_detect.core.labels import PCL
-from pcl_detect.core.params import Params
 from pcl_detect.evaluation.scorecard import Scorecard
 from studies.command import DATA
 from studies.scores import cell_file
@@ -15,7 +14,7 @@ EXAMPLES = DATA / "domains/examples.json"
 _PER_CORNER = 3
 
 
-def keep_examples(params: Params, run_hash: str, test_view: str, scorecard: Scorecard) -> None:
+def keep_examples(run_hash: str, test_view: str, scorecard: Scorecard) -> None:
     """Store the surest rows of each corner of the cell's confusion matrix."""
     logits = scorecard.logits[:, 0]
     rows = scorecard.rows[["id", "context", "text", PCL]]
@@ -23,19 +22,19 @@ def keep_examples(params: Params, run_hash: str, test_view: str, scorecard: Scor
     surest_first = scored.sort_values("score", key=abs, ascending=False, kind="stable")
     corner = [PCL, "predicted"]
     examples = surest_first.groupby(corner).head(_PER_CORNER).sort_values(corner)
-    examples.to_parquet(_examples_file(params, run_hash, test_view))
+    examples.to_parquet(_examples_file(run_hash, test_view))
 
 
-def write_examples(params: Params, cells: pd.DataFrame) -> None:
+def write_examples(cells: pd.DataFrame) -> None:
     """Gather in one file the examples of those among `cells` that ran on this machine."""
     gathered = []
     for cell in cells.to_dict("records"):
-        file = _examples_file(params, cell["hash"], cell["test"])
+        file = _examples_file(cell["hash"], cell["test"])
         if file.exists():
             names = {column: cell[column] for column in ("model", "train", "test")}
             gathered.append(names | {"rows": pd.read_parquet(file).to_dict("records")})
     write_json(EXAMPLES, gathered)
 
 
-def _examples_file(params: Params, run_hash: str, test_view: str) -> Path:
-    return cell_file(params, f"{run_hash}-{test_view}")
+def _examples_file(run_hash: str, test_view: str) -> Path:
+    return cell_file(f"{run_hash}-{test_view}")

@@ -6,7 +6,7 @@ import pandas as pd
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Beta, Classical, Transformer
 from pcl_detect.corpora.split import Parts, drop_negatives, split_corpus
-from pcl_detect.training.experiment import Experiment, Rows
+from pcl_detect.training.fitting.experiment import Experiment, Rows
 from studies.domains.plan import BALANCED, Setup
 from studies.domains.views import Views
 

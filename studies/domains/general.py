@@ -1,8 +1,7 @@
 """The main params' `general` entry, scored as cells of the study.
 
-Its experiments are planned just as the main pipeline plans them, so the two share its runs in the
-store and whichever comes second trains nothing. The detector's folder and metrics/general.json are
-the main pipeline's to write, and this module leaves them alone.
+Its experiments are planned just as the main pipeline plans them. The detector's folder and
+metrics/general.json are the main pipeline's to write, and this module leaves them alone.
 """
 
 from pathlib import Path
@@ -16,11 +15,12 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Params
 from pcl_detect.corpora.schema import write_corpus
 from pcl_detect.corpora.sources import SOURCES
-from pcl_detect.training.entry_settings import corpora_of
-from pcl_detect.training.experiment import DEV
-from pcl_detect.training.fit import fit
-from pcl_detect.training.outcome import Member, Outcome
-from pcl_detect.training.plan import Planner
+from pcl_detect.training.entry import trained_on
+from pcl_detect.training.fitting.entry_settings import corpora_of
+from pcl_detect.training.fitting.experiment import DEV
+from pcl_detect.training.fitting.fit import fitted
+from pcl_detect.training.fitting.plan import Planner
+from pcl_detect.training.outcome import Outcome
 from stages.common import CORPUS, SPLIT, store_of
 from stages.download import gather_all
 from studies.command import pick
@@ -29,9 +29,8 @@ from studies.domains.plan import BALANCED, CELL_KEY, Setup
 from studies.domains.rows import SetupScorer
 from studies.domains.settings import GENERAL, Settings
 from studies.domains.views import Views
-from studies.provenance import record_provenance
-from studies.results import RESULTS, current_commit, record_rows
-from studies.scores import measure_of, run_columns
+from studies.results import RESULTS, has_row, record_rows, study_commit
+from studies.scores import hash_of, measure_of
 
 
 def run_general(settings: Settings) -> None:
@@ -41,32 +40,23 @@ def run_general(settings: Settings) -> None:
         raise PclError("Run `dvc repro split` first.")
 
     with TemporaryDirectory() as scratch:
-        planner = _planner_of(params, Path(scratch))
-        outcome = _fit_members(planner)
-    _record_cells(outcome, planner.trained_on(GENERAL), settings)
-    _record_validation(outcome, settings.corpus)
-    run_hash = run_columns(outcome)["hash"]
-    record_provenance("domains", settings.corpus, run_hash, settings.general_params_and_code())
+        experiments = _planner_of(params, Path(scratch)).members(GENERAL)
+    run_hash = "+".join(hash_of(params, each) for each in experiments.values())
+    if not has_row("domains", run_hash):
+        with fitted(experiments, store_of(params)) as runs:
+            outcome = Outcome.of(params.model[GENERAL], experiments, runs)
+            _record_validation(outcome, settings.corpus)
+            _record_cells(outcome, run_hash, settings)
     print(f"For the detector itself, run: dvc exp run -S 'models=[{GENERAL}]'")
 
 
 def _planner_of(params: Params, scratch: Path) -> Planner:
     """With the entry's other corpora in `scratch`, as data/corpora has only those of `models`."""
     _, *others = corpora_of(params.model_copy(update={"models": [GENERAL]}))
-    raw = scratch / "raw"
-    gather_all(params, others, raw)
+    gather_all(params, others, scratch)
     for name in others:
-        write_corpus(SOURCES[name].read(raw, params.corpus), scratch / f"{name}.parquet")
+        write_corpus(SOURCES[name].read(scratch, params.corpus), scratch / f"{name}.parquet")
     return Planner.of_files(params, CORPUS, SPLIT, scratch)
-
-
-def _fit_members(planner: Planner) -> Outcome:
-    store, experiments = store_of(planner.params), planner.members(GENERAL)
-    members = []
-    for number, (name, experiment) in enumerate(experiments.items(), start=1):
-        print(f"Run {number} of {len(experiments)}: {name}", flush=True)
-        members.append(Member(name, experiment, fit(experiment, store)))
-    return Outcome(planner.params.model[GENERAL], members)
 
 
 def _view_of(name: str, news: str) -> str:
@@ -74,16 +64,16 @@ def _view_of(name: str, news: str) -> str:
     return {news: "news", DEV: "news", "talkdown": "post"}.get(name, name)
 
 
-def _record_cells(outcome: Outcome, trained_on: list[str], settings: Settings) -> None:
+def _record_cells(outcome: Outcome, run_hash: str, settings: Settings) -> None:
     experiment, news = outcome.members[0].experiment, settings.corpus
     setup = Setup(
-        train="+".join(_view_of(corpus, news) for corpus in trained_on),
+        train="+".join(_view_of(corpus, news) for corpus in trained_on(settings.main, GENERAL)),
         tests=tuple(_view_of(test, news) for test in experiment.tests),
         # It keeps every negative, so its ratio is whatever the corpora come to together.
         ratio=ratio_of(training_rows(experiment)),
     )
     scorer = SetupScorer(setup, experiment, Views(settings))
-    rows = scorer.model_rows({"model": GENERAL}, outcome)
+    rows = scorer.model_rows({"model": GENERAL}, outcome, run_hash)
     # On balanced rows, the study's own `news+post` setup has the baseline's cells.
     if setup.ratio != BALANCED:
         rows += scorer.baseline_rows()
@@ -105,5 +95,5 @@ def _record_validation(outcome: Outcome, news: str) -> None:
         _view_of(corpus, news): validation.values(measures, only=corpus_numbers == number)
         for number, corpus in enumerate(corpora)
     }
-    origin = {"corpus": news, "commit": current_commit()}
+    origin = {"corpus": news, "commit": study_commit()}
     write_json(RESULTS / "domains/general_validation.json", {**figures, **origin})

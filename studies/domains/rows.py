@@ -6,7 +6,7 @@ import numpy as np
 
 from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.training.experiment import Experiment
+from pcl_detect.training.fitting.experiment import Experiment
 from pcl_detect.training.outcome import Outcome
 from studies.domains.baselines import baseline_scorecards
 from studies.domains.examples import keep_examples
@@ -27,13 +27,13 @@ class SetupScorer:
     experiment: Experiment
     views: Views
 
-    def model_rows(self, model_columns: Row, outcome: Outcome) -> list[Row]:
+    def model_rows(self, model_columns: Row, outcome: Outcome, run_hash: str) -> list[Row]:
         """Each row starts with `model_columns`. Each cell's examples are kept as well."""
-        run = run_columns(outcome)
+        run = run_columns(outcome, run_hash)
         rows = []
         for test, scorecard in outcome.tests.items():
             rows.append(model_columns | run | self._row(test, scorecard))
-            keep_examples(self.views.settings.main, run["hash"], self._view_of(test), scorecard)
+            keep_examples(run_hash, self._view_of(test), scorecard)
         return rows
 
     def baseline_rows(self) -> list[Row]:

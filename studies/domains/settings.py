@@ -18,9 +18,7 @@ from pcl_detect.core.params import (
     Transformer,
     load_section,
 )
-from pcl_detect.training.entry_settings import settings_of
-from studies.provenance import params_and_code_hash
-from studies.recipes import Training, borrowed_params, encoder_of
+from studies.recipes import Training, encoder_of
 
 FOLDER = Path("studies/domains")
 # The entry of the main params that learns from both domains.
@@ -105,20 +103,6 @@ class Settings:
         if chosen.recipe == "full":
             encoder = encoder.model_copy(update={"frozen_layers": 0})
         return chosen.recipes[chosen.recipe].recipe_for(encoder)
-
-    def params_and_code(self) -> str:
-        """A hash of all that decides the setups' cells, but for the corpora's rows."""
-        models = [self.study.views.tokenizer, *self.transformers.models]
-        plain = [
-            self.study.model_dump(exclude={"download"}),
-            self.transformers.model_dump(exclude={"general"}),
-            borrowed_params(self.main, models),
-        ]
-        return params_and_code_hash("domains", plain)
-
-    def general_params_and_code(self) -> str:
-        """The same for the cells of `general`, which the main params alone decide."""
-        return params_and_code_hash("domains", settings_of(self.main, GENERAL))
 
 
 def load_settings(main: Params) -> Settings:

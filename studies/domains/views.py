@@ -78,7 +78,7 @@ class Views:
     def _downloaded(self) -> dict[str, pd.DataFrame]:
         # Not into data/raw, which is the main pipeline's and holds only what its models need.
         with TemporaryDirectory() as scratch:
-            raw = Path(scratch, "raw")
+            raw = Path(scratch)
             gather_all(self.settings.main, ["talkdown", "ucc"], raw)
             return {"talkdown": read_talkdown(raw), "ucc": read_ucc(raw)}
 

@@ -3,7 +3,6 @@
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import Params
 from studies.command import pick, run_study
-from studies.recipes import check_recipe
 from studies.semeval.cells import run_cells
 from studies.semeval.comparisons import record_comparisons
 from studies.semeval.page import write_page_and_plots
@@ -13,12 +12,15 @@ from studies.semeval.settings import FOLDER, Settings, load_settings
 
 def check(params: Params) -> None:
     """Refuse bad params and encoders before any training."""
+    # Imported here, so that rendering the page does not wait for torch.
+    from pcl_detect.features.encoders import check_encoder
+
     if params.corpus.source not in ("dpm", "sample"):
         raise PclError("The study needs keywords and categories: corpus.source dpm or sample.")
     settings = load_settings(params)
     one_per_encoder = {(cell.recipe, cell.model): cell for cell in cells_of(settings.study)}
     for each in one_per_encoder.values():
-        check_recipe(params, each.model, recipe_of(each, settings))
+        check_encoder(each.model, recipe_of(each, settings))
 
 
 def cells(params: Params, recipe: str, model: str) -> None:

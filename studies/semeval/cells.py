@@ -6,11 +6,11 @@ import pandas as pd
 
 from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.training.experiment import DEV, Experiment
+from pcl_detect.training.fitting.experiment import DEV, Experiment
+from pcl_detect.training.outcome import Outcome
 from stages.common import CORPUS
-from studies.provenance import record_provenance
-from studies.results import record_rows
-from studies.scores import Row, cell_file, figures_of, fit_cell, measure_of, run_columns
+from studies.results import has_row, record_rows
+from studies.scores import Row, cell_file, figures_of, fitted_cell, hash_of, measure_of, run_columns
 from studies.semeval.comparisons import COMPARED_MEASURES
 from studies.semeval.plan import CELL_KEY, Cell, experiment_of
 from studies.semeval.published import published_f1
@@ -25,26 +25,27 @@ def run_cells(cells: list[Cell], settings: Settings) -> None:
     for number, cell in enumerate(cells, start=1):
         print(f"Cell {number} of {len(cells)}: {cell.name}", flush=True)
         experiment = experiment_of(cell, settings, corpus)
-        row = _trained_row(cell, experiment, settings)
-        _record_cell(cell, row)
+        run_hash = hash_of(settings.main, experiment, cell.name)
+        if has_row(_file_of(cell), run_hash) and cell_file(run_hash).exists():
+            continue
         # Another seed changes no weight.
         if cell.varies != "seed":
             record_training_weights(cell, experiment, settings.corpus)
-        record_provenance("semeval", settings.corpus, row["hash"], settings.params_and_code())
+        with fitted_cell(settings.main, experiment) as outcome:
+            _record_cell(cell, _row(cell, outcome, run_hash, settings))
 
 
-def _trained_row(cell: Cell, experiment: Experiment, settings: Settings) -> Row:
-    """Train the cell and score it on dev. Its bootstrap draws are kept for the comparisons."""
-    outcome = fit_cell(settings.main, experiment)
-    dev, run = outcome.tests[DEV], run_columns(outcome)
+def _row(cell: Cell, outcome: Outcome, run_hash: str, settings: Settings) -> Row:
+    """The cell's scores on dev. Its bootstrap draws are kept for the comparisons."""
+    dev, experiment = outcome.tests[DEV], outcome.members[0].experiment
     figures, draws = figures_of(dev, experiment.labels, COMPARED_MEASURES, ["precision", "recall"])
-    draws.to_parquet(cell_file(settings.main, run["hash"]))
+    draws.to_parquet(cell_file(run_hash))
     return {
         **asdict(cell),
         **figures,
         **_category_figures(dev, experiment),
         "train_rows": len(experiment.train[0].table),
-        **run,
+        **run_columns(outcome, run_hash),
         "corpus": settings.corpus,
         "published": published_f1(cell, settings.corpus),
     }
@@ -61,9 +62,13 @@ def _category_figures(dev: Scorecard, experiment: Experiment) -> Row:
     return figures
 
 
+def _file_of(cell: Cell) -> str:
+    return "semeval/variations" if cell.varies else "semeval"
+
+
 def _record_cell(cell: Cell, row: Row) -> None:
     table = pd.DataFrame([row])
     if cell.varies:
-        record_rows("semeval/variations", table, key=[*CELL_KEY, "seed", "beta"])
+        record_rows(_file_of(cell), table, key=[*CELL_KEY, "seed", "beta"])
     else:
-        record_rows("semeval", table.drop(columns="varies"), key=CELL_KEY)
+        record_rows(_file_of(cell), table.drop(columns="varies"), key=CELL_KEY)

@@ -47,7 +47,7 @@ def record_comparisons(params: Params) -> None:
     """A comparison stays as it is committed, unless all of its cells have run on this machine."""
     corpus = params.corpus.source
     cells = recorded_rows("semeval", corpus)
-    files = {run_hash: cell_file(params, run_hash) for run_hash in cells["hash"]}
+    files = {run_hash: cell_file(run_hash) for run_hash in cells["hash"]}
     draws = {run_hash: pd.read_parquet(file) for run_hash, file in files.items() if file.exists()}
     comparisons = compare_cells(cells, draws).assign(corpus=corpus)
     record_rows("semeval/comparisons", comparisons, _COMPARISON_KEY)

@@ -1,4 +1,4 @@
-# Every stage always runs, and data/store spares it the training that is already done. No output
+# Every stage always runs, and leaves out the cells whose rows it finds. No output
 # is cached or deleted: results are updated row by row, and the stamps in done/ only set the order.
 stages:
   check:

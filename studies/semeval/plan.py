@@ -9,7 +9,7 @@ import pandas as pd
 
 from pcl_detect.core.params import Beta, Transformer, Weighting
 from pcl_detect.corpora.split import split_corpus
-from pcl_detect.training.experiment import DEV, Experiment, Rows
+from pcl_detect.training.fitting.experiment import DEV, Experiment, Rows
 from studies.recipes import encoder_of
 from studies.semeval.settings import Only, Settings, StudyParams, Subtask, Variations
 

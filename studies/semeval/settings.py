@@ -17,8 +17,7 @@ from pcl_detect.core.params import (
     Weighting,
     load_section,
 )
-from studies.provenance import params_and_code_hash
-from studies.recipes import Training, borrowed_params
+from studies.recipes import Training
 
 FOLDER = Path("studies/semeval")
 Subtask = Literal["pcl", "categories"]
@@ -91,12 +90,6 @@ class Settings:
     @property
     def corpus(self) -> str:
         return self.main.corpus.source
-
-    def params_and_code(self) -> str:
-        """A hash of all that decides the study's cells, but for the corpus's rows."""
-        models = [*self.study.recipes.cpu.models, *self.study.recipes.paper.models]
-        plain = [self.study.model_dump(), borrowed_params(self.main, models)]
-        return params_and_code_hash("semeval", plain)
 
 
 def load_settings(main: Params) -> Settings:

@@ -4,8 +4,8 @@ import pandas as pd
 
 from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.corpora.weighting import class_weight
-from pcl_detect.training.experiment import Experiment
-from pcl_detect.training.layout import Layout
+from pcl_detect.training.fitting.experiment import Experiment
+from pcl_detect.training.fitting.layout import Layout
 from studies.results import record_rows
 from studies.semeval.plan import WEIGHTINGS, Cell
 from studies.semeval.settings import Settings, Subtask

@@ -9,7 +9,7 @@ from support.tiny import tiny_recipe
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import load_params
-from pcl_detect.features.encoders import check_encoders
+from pcl_detect.features.encoders import check_encoder
 
 
 @pytest.fixture
@@ -76,4 +76,4 @@ def test_a_recipe_must_fit_its_encoder(changed, encoders, family, key, value, me
     recipe = tiny_recipe(encoders[family]).model_dump()
     params = changed({"models": ["tiny"], "model.tiny": recipe, f"model.tiny.{key}": value})
     with pytest.raises(PclError, match=rf"model\.tiny\.{key}: .*{message}"):
-        check_encoders(params)
+        check_encoder("tiny", params.model["tiny"])

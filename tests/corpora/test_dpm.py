@@ -8,7 +8,7 @@ from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import CATEGORIES
 from pcl_detect.core.params import load_params
 from pcl_detect.corpora import dpm
-from pcl_detect.corpora.download import gather
+from pcl_detect.corpora.download import gather, pins_of
 from pcl_detect.corpora.schema import write_corpus
 
 SAMPLE = ROOT / "sample/dpm"
@@ -84,7 +84,7 @@ def test_a_short_row_is_named(tmp_path):
 
 def test_the_real_files_match_their_pins_and_published_counts(real_corpora, tmp_path, monkeypatch):
     monkeypatch.setenv("PCL_CORPORA", str(real_corpora))
-    gather(load_params(ROOT / "params.yaml").download["dpm"], tmp_path / "raw")
+    gather(pins_of(load_params(ROOT / "params.yaml"), ["dpm"])["dpm"], tmp_path / "raw", "dpm")
     corpus = dpm.read_dpm(tmp_path / "raw")
     sums = corpus.groupby("split")[["pcl", *CATEGORIES]].sum()
     assert corpus["split"].value_counts().to_dict() == {"train": 8375, "dev": 2094}

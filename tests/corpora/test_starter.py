@@ -24,7 +24,8 @@ from pcl_detect.detector import names
 from pcl_detect.detector.folder import load_manifest
 from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.features.keywords import KeywordFinder, keywords_of
-from pcl_detect.training.plan import Planner
+from pcl_detect.training.entry import trained_on
+from pcl_detect.training.fitting.plan import Planner
 
 SHIPPED = names.SHIPPED / names.STARTER
 README = (ROOT / "starter/README.md").read_text()
@@ -102,7 +103,7 @@ def test_its_entry_learns_from_its_own_corpus_alone(workshop, starter):
     )
     assert len(train.table) + len(validation.table) == len(starter)
     assert set(train.table["group"]).isdisjoint(validation.table["group"])
-    assert planner.trained_on("starter") == ["starter"]
+    assert trained_on(planner.params, "starter") == ["starter"]
     assert not SOURCES["starter"].research_only
 
 

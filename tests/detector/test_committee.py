@@ -17,10 +17,9 @@ from pcl_detect.core.labels import LABELS
 from pcl_detect.core.params import load_params
 from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.models.calibration import calibrate
-from pcl_detect.training.plan import Planner
-from pcl_detect.training.run import Run
+from pcl_detect.training.fitting.plan import Planner
 
-SCORING = ("fit", "train", "evaluate")
+SCORING = ("features", "fit", "train", "evaluate")
 
 
 def assert_detector_gives_its_predictions(project, name, dev):
@@ -58,7 +57,7 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
         }
     )
     trunks = project.stored("trunks")
-    project.stages("own_copy", "tfidf", "pairs", "encode", *SCORING, "own_copy")
+    project.stages(*SCORING, "plan")
     # One each for the corpus, the joined paragraphs and the probes.
     assert len(project.stored("trunks") - trunks) == 3
 
@@ -69,7 +68,7 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
 
     # Each row's PCL logit is the mean over the members' runs that did not train on it.
     held_out = pd.read_csv(project.root / "data/held_out/both.csv", dtype={"id": str})
-    runs = {path.name: Run(path) for path in (project.root / "data/runs/both").iterdir()}
+    runs = project.runs("both")
     logits = np.concatenate(
         [
             np.mean([runs[f"{m}.{n}"].logits["validation"][:, :1] for m in ("deep", "svm")], axis=0)
@@ -89,12 +88,12 @@ def test_a_student_follows_its_teachers_committed_logits(project, corpus, parts)
     assert "stages.cross_validate svm" in project.stages("fit", fails=True)
     # A teacher that finds PCL nearly everywhere, with its rows in another order.
     logits = (4 - 3 * corpus[list(LABELS)]).assign(corpus="sample", id=corpus["id"]).iloc[::-1]
-    untaught = Run(project.root / "data/runs/tiny/tiny").logits["dev"]
+    untaught = project.runs("tiny")["tiny"].logits["dev"]
     logits.to_csv(project.root / "metrics/out_of_fold/svm.csv", index=False)
-    plan = (project.root / "data/plans/tiny.json").read_text()
+    plan = (project.root / "data/plans/tiny/fit.json").read_text()
     project.stages("plan", "fit")
-    assert (project.root / "data/plans/tiny.json").read_text() != plan
-    assert untaught[:, 0].max() < 0 < Run(project.root / "data/runs/tiny/tiny").logits["dev"].min()
+    assert (project.root / "data/plans/tiny/fit.json").read_text() != plan
+    assert untaught[:, 0].max() < 0 < project.runs("tiny")["tiny"].logits["dev"].min()
 
     with chdir(project.root):
         planner = Planner(load_params(Path("params.yaml")), lambda _: (corpus, parts))
@@ -113,7 +112,7 @@ def test_corpora_mix_and_the_named_one_sets_the_thresholds(project, parts, corpu
     mixed = {"also_train": ["talkdown"], "also_test": ["talkdown", "ucc"]}
     project.set({f"model.{m}.{k}": list(v) for m in ("svm", "tiny") for k, v in mixed.items()})
     before, env = project.results(), {"PCL_CORPORA": str(put(tmp_path / "copy", files))}
-    project.stages("own_copy", "download", "prepare", *SCORING, "own_copy", env=env)
+    project.stages("download", "prepare", *SCORING, "plan", env=env)
 
     for name in ("svm", "tiny"):
         detector = assert_detector_gives_its_predictions(project, name, parts.dev)

@@ -16,19 +16,19 @@ from pcl_detect import Detector
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import CATEGORIES, LABELS, score_column
 from pcl_detect.core.params import Committee, load_params
+from pcl_detect.core.store import Store
 from pcl_detect.corpora.joined import joined_corpus
 from pcl_detect.corpora.spans import gold_masks, with_spans
 from pcl_detect.detector.review import review
 from pcl_detect.features import trunk
-from pcl_detect.features.encoders import check_encoders
+from pcl_detect.features.encoders import check_encoder
 from pcl_detect.models.phrases import formula
 from pcl_detect.models.phrases.heads import Heads
 from pcl_detect.models.phrases.reading import members_of, window_bounds
 from pcl_detect.models.torch_trunk import TorchTrunk
 from pcl_detect.models.trunk import TrunkSettings
-from pcl_detect.training.features import pairs_of, trunks_of
-from pcl_detect.training.fit import fit
-from pcl_detect.training.store import Store
+from pcl_detect.training.fitting.features import write_pairs
+from pcl_detect.training.fitting.trunks import trunks_of
 from pcl_detect.training.summary import summarise
 
 SCORES = list(map(score_column, LABELS))
@@ -155,7 +155,7 @@ def test_it_marks_without_spans_or_categories(workshop, recipe, corpus, parts, t
 
 def test_entries_that_read_one_encoder_share_its_pass(recipe, corpus, tmp_path, passes):
     store = Store(tmp_path, tmp_path / "steps", "cpu", depths_in_use={recipe.encoder: [1, 2, 4]})
-    pairs = pairs_of(store, recipe.encoder, corpus[:5], True)
+    write_pairs(recipe.encoder, corpus[:5], True, pairs := tmp_path / "pairs")
     top = trunks_of(store, recipe.encoder, pairs, [2])
     assert trunks_of(store, recipe.encoder, pairs, [1, 2])[2] == top[2]
     assert passes == [[1, 2]]
@@ -216,7 +216,7 @@ def test_the_pipeline_trains_it_on_the_transformers_pass_and_warns_of_few_labels
     details = json.loads(project.results()["metrics/details/heads.json"])
     assert "More labels are needed" in details["cautions"][-1]
     # None of the detector's files is taken for a user's.
-    project.stages("own_copy", "train")
+    project.stages("plan", "train")
 
 
 def test_dask_workers_score_with_it(phrases, corpus, tmp_path):
@@ -272,15 +272,13 @@ def test_layers_that_the_encoder_lacks_are_refused(workshop, encoders, family, f
     encoder = recipe.encoder.model_copy(update={"frozen_layers": frozen})
     recipes = {"x": recipe.model_copy(update={"encoder": encoder})}
     with pytest.raises(PclError, match=problem):
-        check_encoders(workshop.planner(recipes, models=["x"]).params)
+        check_encoder("x", recipes["x"])
 
 
 def test_dev_rows_reach_no_weight(workshop, recipe, corpus, parts):
     experiment = workshop.experiment("x", {"x": recipe.model_copy(update={"epochs": 1})})
     without = replace(experiment, tests={}, checks={})
-    files = [
-        fit(each, workshop.store).folder / "heads.safetensors" for each in (experiment, without)
-    ]
+    files = [workshop.run(each).folder / "heads.safetensors" for each in (experiment, without)]
     assert files[0].read_bytes() == files[1].read_bytes()
 
 

@@ -4,12 +4,14 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from pcl_detect.pipeline.init import init
+from pcl_detect.training.fitting.run import Run
 from support import forking
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,8 +49,14 @@ class Project:
         return Project(shutil.copytree(self.root, root))
 
     def stored(self, kind):
-        """The keys of the finished runs, trunks and so on."""
+        """The keys of the stored downloads or trunks."""
         return {path.name for path in (self.root / "data/store" / kind).glob("*/")}
+
+    def runs(self, entry):
+        """By name, unpacked from the output of `fit`."""
+        folder = Path(tempfile.mkdtemp(dir=self.root.parent))
+        shutil.unpack_archive(self.root / f"data/runs/{entry}.zip", folder)
+        return {path.name: Run(path) for path in folder.iterdir()}
 
     def with_studies(self):
         left_out = shutil.ignore_patterns("dvc.lock", "__pycache__")
@@ -107,7 +115,5 @@ class Project:
 
 
 def stages_run(output):
-    """Every stage that DVC found stale, less the check of the user's copy, which always runs."""
-    return set(re.findall(r"(?:Running stage|Stage) '(\S+)'(?::| is cached)", output)) - {
-        "own_copy"
-    }
+    """Every stage that DVC ran. One that it restored from its run cache is not among them."""
+    return set(re.findall(r"Running stage '(\S+)':", output))

@@ -26,7 +26,7 @@ def test_the_trunk_is_rounded_only_if_asked_and_able(encoders, corpus, tmp_path,
     for asked, able in CASES:
         monkeypatch.setattr(trunk, "has_bfloat16", lambda _, able=able: able)
         target, encoder = tmp_path / f"{asked}{able}", asking(recipe, asked).encoder
-        trunk.build_trunk(encoder, tmp_path, target, tmp_path / "work", torch.device("cpu"))
+        trunk.encode_pairs(encoder, tmp_path, {2: target}, torch.device("cpu"))
         states.append(np.fromfile(min(target.iterdir()), np.float16).astype(float))
     errors = [np.linalg.norm(other - states[0]) / np.linalg.norm(states[0]) for other in states]
     assert errors[:3] == [0, 0, 0]
@@ -50,7 +50,7 @@ def test_several_corpora_train_from_their_trunks(encoders, corpus, parts, tmp_pa
     inputs = inputs_for(recipe, corpus)
     inputs.pairs.save(tmp_path)
     states = tmp_path / "states"
-    trunk.build_trunk(recipe.encoder, tmp_path, states, tmp_path / "work", torch.device("cpu"))
+    trunk.encode_pairs(recipe.encoder, tmp_path, {2: states}, torch.device("cpu"))
     alone = Inputs(inputs.pairs, states)
     job = Job(parts.train, parts.validation, list(LABELS), np.ones((len(parts.train), 8)), seed=1)
     losses = [

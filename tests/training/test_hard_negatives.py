@@ -9,12 +9,16 @@ import torch
 from support.tiny import tiny_recipe
 
 from pcl_detect.core.labels import LABELS
+from pcl_detect.core.params import load_params
+from pcl_detect.core.store import Store
 from pcl_detect.corpora.split import folds_of
+from pcl_detect.features.pairs import Pairs
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
-from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.steps import drawn
+from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.steps import drawn
+from pcl_detect.training.fitting.trunks import trunks_of
 from pcl_detect.training.transformer import loop as training
 from pcl_detect.training.transformer.hard_negatives import chances_of, fit_recipe
 
@@ -26,7 +30,9 @@ def job(parts):
 
 @pytest.fixture
 def inputs(trained):
-    return Inputs.load(trained.root / "data/pairs/tiny", trained.root / "data/trunks/tiny")
+    pairs, store = trained.root / "data/features/tiny/tiny/sample", trained.root / "data/store"
+    encoder = load_params(trained.root / "params.yaml").model["tiny"].encoder
+    return Inputs(Pairs.load(pairs), trunks_of(Store(store, store, "cpu"), encoder, pairs, [2])[2])
 
 
 def trained_weights(network):
@@ -60,7 +66,7 @@ def test_without_a_trunk_negatives_are_drawn_evenly(encoders, job, inputs):
 
 def test_an_interrupted_run_draws_the_same_rows_again(encoders, job, inputs, tmp_path, monkeypatch):
     recipe = tiny_recipe(encoders["roberta"], epochs=2, negative_share=0.25)
-    taken, step = [], training.Run.step
+    taken, step = [], training.NetworkLearner.step
 
     def fit(folder):
         network = Network.pretrained(recipe, LABELS, 1)
@@ -75,7 +81,7 @@ def test_an_interrupted_run_draws_the_same_rows_again(encoders, job, inputs, tmp
 
     losses, weights = fit("unbroken")
     assert len(losses) < 0.75 * recipe.epochs * len(job.train) / recipe.batch_size
-    monkeypatch.setattr(training.Run, "step", stop_once)
+    monkeypatch.setattr(training.NetworkLearner, "step", stop_once)
     with pytest.raises(KeyboardInterrupt):
         fit("broken")
     assert torch.equal(fit("broken")[1], weights)

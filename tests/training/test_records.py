@@ -18,17 +18,17 @@ from support.tiny import tiny_phrases, tiny_recipe
 from pcl_detect.core import code, files
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import Committee
+from pcl_detect.core.store import Store
 from pcl_detect.features import pinning
 from pcl_detect.training import entry_settings, makers
 from pcl_detect.training.cross_validation import out_of_fold_logits
-from pcl_detect.training.distillation import taught
 from pcl_detect.training.doubts import cautions_on
-from pcl_detect.training.experiment import Rows
-from pcl_detect.training.fit import fit
-from pcl_detect.training.layout import Layout
+from pcl_detect.training.fitting.distillation import taught
+from pcl_detect.training.fitting.experiment import Rows
+from pcl_detect.training.fitting.fit import fit
+from pcl_detect.training.fitting.layout import Layout
+from pcl_detect.training.fitting.run import Run
 from pcl_detect.training.provenance import mark_of
-from pcl_detect.training.run import Run
-from pcl_detect.training.store import Store
 from stages import cross_validate
 
 
@@ -176,7 +176,7 @@ def test_code_counts_as_it_was_when_the_process_started(project):
     script = """
 from pathlib import Path
 from stages import common
-from pcl_detect.training.fit import fit
+from pcl_detect.training.fitting.fit import fit
 params = common.load_params(common.PARAMS)
 experiment = common.planner_of(params).members("svm")["svm"]
 def edit(name):

@@ -10,7 +10,7 @@ from transformers import get_scheduler
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import LABELS
-from pcl_detect.core.params import load_params
+from pcl_detect.core.params import GRADE_TARGETS, load_params
 from pcl_detect.corpora.weighting import row_weights
 from pcl_detect.features import devices
 from pcl_detect.features.hub import load_tokenizer
@@ -18,7 +18,7 @@ from pcl_detect.features.tfidf import Vocabulary
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.classical.estimators import as_arrays, estimator
-from pcl_detect.training.steps import targets_of
+from pcl_detect.training.fitting.steps import targets_of
 from pcl_detect.training.transformer import loop as training
 
 PARAMS = load_params(ROOT / "params.yaml")
@@ -45,7 +45,7 @@ def test_full_fine_tuning_takes_the_same_steps_as_the_stock_model(encoders, corp
     job = replace(job, train=rows, weights=np.ones((len(rows), len(LABELS))))
     network = Network.pretrained(recipe, LABELS, 0)
     network.model.dropout.p = 0
-    stock, targets = copy.deepcopy(network.model), targets_of(job, soft=False)
+    stock, targets = copy.deepcopy(network.model), targets_of(job, False, GRADE_TARGETS)
     losses = training.fit(
         network, inputs_for(recipe, corpus), job, recipe.model_copy(update={"soft_targets": False})
     )
@@ -80,12 +80,12 @@ def test_weighting_raises_the_scores_of_rare_labels(encoders, corpus, job, famil
 
 
 def test_soft_targets_come_from_the_grades_where_there_are_any(job):
-    hard, soft = (targets_of(job, soft).numpy() for soft in (False, True))
+    hard, soft = (targets_of(job, soft, GRADE_TARGETS).numpy() for soft in (False, True))
     assert (hard == job.train[list(LABELS)].to_numpy()).all()
     assert soft[:, 0] == pytest.approx(job.train["grade"].to_numpy() / 4)
     assert (soft[:, 1:] == hard[:, 1:]).all()
     ungraded = replace(job, train=job.train.assign(grade=None))
-    assert (targets_of(ungraded, True).numpy() == hard).all()
+    assert (targets_of(ungraded, True, GRADE_TARGETS).numpy() == hard).all()
 
 
 def test_a_nan_loss_stops_training(encoders, corpus, job):

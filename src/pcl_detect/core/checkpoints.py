@@ -1,10 +1,9 @@
-"""Folders for unfinished work, named after everything that the work depends on."""
+"""Short hashes, which name stored and unfinished work after everything that it depends on."""
 
+import ast
 import hashlib
 import json
-import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -23,12 +22,7 @@ def fingerprint(settings: object, paths: Iterable[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-@contextmanager
-def resumable(root: Path, job: str, key: str) -> Iterator[Path]:
-    """Yield the folder of this job and key. It survives a failure and is removed on success."""
-    folder = root / f"{job}-{key}"
-    folder.mkdir(parents=True, exist_ok=True)
-    for cut_short in folder.glob(".partial-*"):
-        shutil.rmtree(cut_short)
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)
+def code_digest(paths: Iterable[Path]) -> str:
+    """A hash of Python files and packages, in which comments and layout do not count."""
+    files = [file for path in paths for file in (sorted(path.rglob("[!.]*.py")) or [path])]
+    return fingerprint([ast.unparse(ast.parse(file.read_bytes())) for file in files], [])

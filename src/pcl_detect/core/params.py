@@ -80,7 +80,7 @@ class Tfidf(Section):
 
 
 class _Model(Section):
-    # Whether the results are marked with a hash, for a model too slow to keep fresh.
+    # Whether the results are marked with their commit, for a model too slow to keep fresh.
     hashed: bool = Field(default=False, exclude=True)
 
 
@@ -138,7 +138,7 @@ class Encoder(Section):
     revision: str | None = None
     frozen_layers: int = Field(ge=0)
     keyword: bool = True
-    max_tokens: int = Field(ge=16)
+    max_tokens: int = Field(default=256, ge=16)
     bfloat16: bool = False
     # Each sentence is read alone, and a paragraph takes its highest score.
     sentences: bool = False
@@ -227,7 +227,8 @@ class Params(Section):
     corpus: Corpus
     tfidf: Tfidf
     model: dict[ModelName, Recipe]
-    download: dict[CorpusName, dict[str, PinnedFile]]
+    # By corpus, in place of its pins in corpora/downloads.yaml.
+    download: dict[CorpusName, dict[str, PinnedFile]] = {}
 
     @model_validator(mode="after")
     def _models_have_recipes(self) -> Self:
@@ -300,16 +301,6 @@ def load_section(path: Path, section: type[S]) -> S:
 
 def load_params(path: Path) -> Params:
     return load_section(path, Params)
-
-
-def params_yaml() -> YAML:
-    """A reader and writer that keeps the comments and the spelling of params.yaml."""
-    yaml = YAML()
-    yaml.width = 1000
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    return yaml
 
 
 def _describe(problem: Any) -> str:

@@ -1,6 +1,5 @@
 """The record in a stored folder: what made it, and a checksum of each of its files."""
 
-import shutil
 import zlib
 from pathlib import Path
 from typing import Any
@@ -33,11 +32,6 @@ def seal(folder: Path, made_of: dict[str, Any]) -> None:
     write_json(folder / RECORD_FILE, {"made_of": made_of, "files": checksums(folder)})
 
 
-def copy_contents(folder: Path, target: Path) -> None:
-    """Without the record, which names this machine's libraries and describes only `folder`."""
-    shutil.copytree(folder, target, ignore=shutil.ignore_patterns(RECORD_FILE), dirs_exist_ok=True)
-
-
 def made_of(folder: Path) -> dict[str, Any]:
     """Empty where there is no record to read."""
     return _record(folder, "made_of") or {}
@@ -47,11 +41,17 @@ def damage_in(folder: Path) -> str | None:
     """What is wrong with the folder, if anything."""
     if (expected := _record(folder, "files")) is None:
         return f"its {RECORD_FILE} is missing or cannot be read"
-    found = checksums(folder)
-    for name in sorted({*expected, *found}):
-        if expected.get(name) != found.get(name):
-            return f"{name} {'has changed' if name in found else 'is missing'}"
+    for name, crc in expected.items():
+        if not (folder / name).is_file():
+            return f"{name} is missing"
+        if checksum(folder / name) != crc:
+            return f"{name} has changed"
     return None
+
+
+def sealed_files(folder: Path) -> list[Path]:
+    """Those that its record lists. Any other file there is someone else's."""
+    return [folder / name for name in _record(folder, "files") or ()]
 
 
 def _record(folder: Path, part: str) -> dict[str, Any] | None:

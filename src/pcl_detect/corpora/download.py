@@ -5,28 +5,28 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pooch
+from pydantic import TypeAdapter
+from ruamel.yaml import YAML
 
 from pcl_detect.core.checkpoints import fingerprint
-from pcl_detect.core.errors import PclError, warn
-from pcl_detect.core.files import whole_folder
+from pcl_detect.core.errors import warn
+from pcl_detect.core.files import whole
 from pcl_detect.core.params import Params, PinnedFile
 from pcl_detect.corpora.fetch import fetch, require_consent
 from pcl_detect.corpora.own_copy import OwnFile, find_own_file
 from pcl_detect.corpora.sources import SOURCES
 
-TERMS = SOURCES["dpm"].terms
+_PINS = TypeAdapter(dict[str, dict[str, PinnedFile]])
 
 
 def pins_of(params: Params, corpora: Iterable[str]) -> dict[str, dict[str, PinnedFile]]:
-    """For those of `corpora` that are downloaded."""
-    pinned = {str(name): pins for name, pins in params.download.items()}
-    wanted = [name for name in corpora if SOURCES[name].downloaded]
-    if lacking := [name for name in wanted if name not in pinned]:
-        raise PclError(f"download.{lacking[0]}: params.yaml does not say where this corpus is.")
-    return {name: pinned[name] for name in wanted}
+    """By file, for those of `corpora` that are downloaded."""
+    usual = _PINS.validate_python(YAML(typ="safe").load(Path(__file__).with_name("downloads.yaml")))
+    pinned = usual | {str(name): pins for name, pins in params.download.items()}
+    return {name: pinned[name] for name in corpora if SOURCES[name].downloaded}
 
 
-def copy_key(pins: dict[str, PinnedFile], corpus: str = "dpm") -> str:
+def copy_key(pins: dict[str, PinnedFile], corpus: str) -> str:
     """Names what `gather` would give. Copies that are pinned by their rows are all alike."""
     unpinned = [
         (name, hashlib.sha256(file.content).hexdigest())
@@ -37,7 +37,7 @@ def copy_key(pins: dict[str, PinnedFile], corpus: str = "dpm") -> str:
     return fingerprint([corpus, hashes, unpinned], [])
 
 
-def own_files(pins: dict[str, PinnedFile], corpus: str = "dpm") -> dict[str, OwnFile]:
+def own_files(pins: dict[str, PinnedFile], corpus: str) -> dict[str, OwnFile]:
     """By name. An archive goes before its loose files, which may be only a part of it."""
     for wanted in (pins, dict.fromkeys(SOURCES[corpus].members)):
         found = {name: find_own_file(name, pin, corpus) for name, pin in wanted.items()}
@@ -46,14 +46,15 @@ def own_files(pins: dict[str, PinnedFile], corpus: str = "dpm") -> dict[str, Own
     return {}
 
 
-def gather(pins: dict[str, PinnedFile], target: Path, corpus: str = "dpm") -> None:
+def gather(pins: dict[str, PinnedFile], target: Path, corpus: str) -> None:
     """Fill `target` with every file of the corpus, or leave nothing."""
     source, own = SOURCES[corpus], own_files(pins, corpus)
     wanted = {} if own and source.unpack else {n: p for n, p in pins.items() if n not in own}
     advice = _other_ways(corpus, list(wanted))
     if wanted:
         require_consent(source.terms, advice)
-    with whole_folder(target) as folder:
+    with whole(target) as folder:
+        folder.mkdir()
         for name, found in own.items():
             (folder / name).write_bytes(found.content)
         for name, pin in wanted.items():

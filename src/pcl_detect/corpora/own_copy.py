@@ -30,7 +30,7 @@ def own_folder() -> Path | None:
     return root
 
 
-def find_own_file(name: str, pin: PinnedFile | None, corpus: str = "dpm") -> OwnFile | None:
+def find_own_file(name: str, pin: PinnedFile | None, corpus: str) -> OwnFile | None:
     """Look under `PCL_CORPORA`. A copy with other rows than the pinned ones is refused."""
     if not (root := own_folder()):
         return None
@@ -42,7 +42,8 @@ def find_own_file(name: str, pin: PinnedFile | None, corpus: str = "dpm") -> Own
     if found and pinned and (digest := rows_sha256(found.content)) != pinned:
         raise PclError(
             f"Your copy of {name} ({found.path}) differs from the pinned one. Restore it or, to "
-            f"use it as it is, set this file's rows_sha256 in params.yaml to {digest}."
+            f"use it as it is, set this file's rows_sha256 to {digest} in "
+            "src/pcl_detect/corpora/downloads.yaml, or in params.yaml if that has `download`."
         )
     return found
 

@@ -15,7 +15,7 @@ from pcl_detect.corpora.ucc import read_ucc
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusSource:
     # Names its rows on a model card.
     title: str
     # From the folder of downloads and the params, to the layout of `corpora.schema`.
@@ -23,7 +23,7 @@ class Source:
     # Shown before a download and on a model card.
     terms: str
     research_only: bool = False
-    # Whether its files are pinned under `download` in params.yaml.
+    # Whether its files are pinned in downloads.yaml.
     downloaded: bool = True
     # Where the download is an archive: how to open it, and the files that can stand in for it.
     unpack: Callable[[Path, Path], None] | None = None
@@ -33,7 +33,7 @@ class Source:
 
 
 SOURCES = {
-    "dpm": Source(
+    "dpm": CorpusSource(
         "News",
         lambda raw, _: read_dpm(raw),
         "Don't Patronize Me! (Pérez-Almendros, Espinosa-Anke and Schockaert, 2020): English news "
@@ -42,14 +42,14 @@ SOURCES = {
         "), and the pinned paragraphs are a third party's public teaching copy.",
         research_only=True,
     ),
-    "sample": Source(
+    "sample": CorpusSource(
         "Sample",
         lambda _, corpus: read_dpm(Path(corpus.path)),
         "The model-written, model-labelled sample of pcl-detect. Its scores say nothing about real "
         "accuracy.",
         downloaded=False,
     ),
-    "starter": Source(
+    "starter": CorpusSource(
         "Starter corpus",
         lambda _, __: read_starter(STARTER_TABLE),
         "The starter corpus of pcl-detect: invented paragraphs, model-written and model-labelled. "
@@ -57,13 +57,13 @@ SOURCES = {
         "own rows are no evidence of accuracy.",
         downloaded=False,
     ),
-    "table": Source(
+    "table": CorpusSource(
         "Own table",
         lambda _, corpus: read_own_table(corpus),
         "A table supplied by the person who trained this detector, under that table's terms.",
         downloaded=False,
     ),
-    "talkdown": Source(
+    "talkdown": CorpusSource(
         "TalkDown posts",
         lambda raw, _: talkdown.balanced_posts(talkdown.read_talkdown(raw)),
         "TalkDown (Wang and Potts, 2019): Reddit users' posts, labelled by its authors' "
@@ -74,7 +74,7 @@ SOURCES = {
         members=tuple(talkdown.FILES),
         hash_is_certain=False,
     ),
-    "ucc": Source(
+    "ucc": CorpusSource(
         "Unhealthy Comments",
         lambda raw, _: read_ucc(raw),
         "The Unhealthy Comments Corpus (Price et al., 2020): readers' comments, labelled by its "

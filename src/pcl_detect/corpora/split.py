@@ -28,8 +28,7 @@ class Parts:
         return {name: rows.index.tolist() for name, rows in vars(self).items()}
 
     @classmethod
-    def load(cls, corpus_file: Path, positions_file: Path) -> Self:
-        corpus = pd.read_parquet(corpus_file)
+    def load(cls, corpus: pd.DataFrame, positions_file: Path) -> Self:
         return cls(**{name: corpus.loc[rows] for name, rows in read_json(positions_file).items()})
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.evaluation import curves, figures
 from pcl_detect.evaluation.figures import Details, figure
+from pcl_detect.evaluation.results import write_results
 
 
 def draw_report(
@@ -29,7 +30,6 @@ def draw_report(
     tables = {
         "precision_recall": curves.precision_recall(*main),
         "calibration": curves.calibration(*main),
-        "loss": curves.loss(losses),
     }
     where = f"{name} on dev" + (" of the sample" if details["corpus"] == "sample" else "")
 
@@ -46,6 +46,8 @@ def draw_report(
         with figure(folder / "f1_by_keyword.png", f"F1 by keyword: {where}") as c:
             figures.f1_by_keyword(c, details["keywords"])
     if losses:
+        # Beside the pictures, as DVC charts every table there, and some models have no loss.
+        write_results(folder / "loss.csv", loss := curves.loss(losses))
         with figure(folder / "loss.png", f"Training loss: {name}") as c:
-            figures.loss(c, tables["loss"])
+            figures.loss(c, loss)
     return tables

@@ -1,29 +1,20 @@
-"""Whether the chosen encoders can do what their recipes ask of them."""
+"""Whether an encoder can do what a recipe asks of it."""
 
 from typing import Any
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.params import RESTORE_ADVICE, Encoder, OnEncoder, Params, Phrases
+from pcl_detect.core.params import RESTORE_ADVICE, Encoder, OnEncoder, Phrases
+from pcl_detect.features.families import NAMES, family_of
+from pcl_detect.features.hub import load_config
+from pcl_detect.features.layers import can_cut
 
 
-def check_encoders(params: Params) -> None:
-    for name in params.trained_entries():
-        if not isinstance(recipe := params.model[name], OnEncoder):
-            continue
-        # Torch takes seconds to import, which a run of classical models need not pay.
-        from pcl_detect.features.devices import pick_device
-        from pcl_detect.features.hub import load_config
-
-        pick_device(params.device)
-        config = load_config(recipe.encoder.name, recipe.encoder.revision)
-        if problem := _problem(recipe, config):
-            raise PclError(f"model.{name}.{problem}.\n{RESTORE_ADVICE}")
+def check_encoder(entry: str, recipe: OnEncoder) -> None:
+    if problem := _problem(recipe, load_config(recipe.encoder.name, recipe.encoder.revision)):
+        raise PclError(f"model.{entry}.{problem}.\n{RESTORE_ADVICE}")
 
 
 def _problem(recipe: OnEncoder, config: Any) -> str | None:
-    from pcl_detect.features.families import NAMES
-    from pcl_detect.features.layers import can_cut
-
     encoder, depth = recipe.encoder, config.num_hidden_layers
     if isinstance(recipe, Phrases):
         return _phrases_problem(recipe, config) or _window_problem(encoder, config)
@@ -42,9 +33,6 @@ def _problem(recipe: OnEncoder, config: Any) -> str | None:
 
 
 def _phrases_problem(recipe: Phrases, config: Any) -> str | None:
-    from pcl_detect.features.families import NAMES
-    from pcl_detect.features.layers import can_cut
-
     top, depth = recipe.encoder.frozen_layers, config.num_hidden_layers
     if not can_cut(config):
         return f"encoder.name: should be of one of these families: {', '.join(NAMES)}"
@@ -56,9 +44,6 @@ def _phrases_problem(recipe: Phrases, config: Any) -> str | None:
 
 
 def _window_problem(encoder: Encoder, config: Any) -> str | None:
-    from pcl_detect.features.families import family_of
-    from pcl_detect.features.layers import can_cut
-
     # RoBERTa's relatives number their positions from 2, as it does.
     reserved = 2 if "roberta" in config.model_type else 0
     if can_cut(config):

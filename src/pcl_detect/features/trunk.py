@@ -1,7 +1,7 @@
 """The frozen lower layers' token states: computed once, stored as float16, read as needed."""
 
-import shutil
 from collections.abc import Collection
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pcl_detect.core.checkpoints import fingerprint, resumable
-from pcl_detect.core.code import code_digest, library_versions
+from pcl_detect.core.checkpoints import code_digest, fingerprint
 from pcl_detect.core.files import whole
 from pcl_detect.core.params import Encoder
 from pcl_detect.core.progress import progress_bar
@@ -20,9 +19,15 @@ from pcl_detect.features.layers import embed, layers_of
 from pcl_detect.features.shards import SHARD_SEQUENCES, read_shards, shard_path
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
 
+# All the code that can change the states, given their tokens. It is read as the process starts.
 CODE = [
-    f"features.{name}" for name in ("trunk", "layers", "kernels", "tokens", "shards", "families")
+    Path(__file__).with_name(name)
+    for name in (
+        *("devices.py", "families", "hub.py", "kernels.py"),
+        *("layers.py", "shards.py", "tokens.py", "trunk.py"),
+    )
 ]
+_CODE_DIGEST = code_digest(CODE)
 
 
 def mixed_precision(encoder: Encoder, device: torch.device) -> torch.autocast:
@@ -34,16 +39,12 @@ def trunk_facts(encoder: Encoder, pairs: Path, device: torch.device) -> dict[str
     """What the states depend on. A local encoder counts by its files, since it has no revision."""
     rounded = encoder.bfloat16 and has_bfloat16(device)
     return {
-        "encoder": encoder.model_dump(include={"name", "revision", "frozen_layers"}),
+        "encoder": encoder.model_dump(include={"name", "revision", "frozen_layers", "sentences"}),
         "files": fingerprint(None, [pairs / TOKENS_FILE, Path(encoder.name)]),
         "arithmetic": f"{device.type} {'bfloat16' if rounded else 'float32'}",
-        "code": code_digest(CODE),
-        "libraries": library_versions(["torch", "transformers"]),
+        "code": _CODE_DIGEST,
+        "libraries": {name: version(name) for name in ("torch", "transformers")},
     }
-
-
-def trunk_key(encoder: Encoder, pairs: Path, device: torch.device) -> str:
-    return fingerprint(trunk_facts(encoder, pairs, device), [])
 
 
 @torch.no_grad()
@@ -60,16 +61,6 @@ def states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, 
 
 def trunk_states(model: Any, tokens: Tokens, frozen_layers: int) -> Tensor:
     return states_at(model, tokens, [frozen_layers])[frozen_layers]
-
-
-def build_trunk(
-    encoder: Encoder, pairs: Path, target: Path, checkpoints: Path, device: torch.device
-) -> None:
-    """Encode the token ids in `pairs`, going on from an interrupted run of the same work."""
-    with resumable(checkpoints, "encode", trunk_key(encoder, pairs, device)) as shards:
-        encode_pairs(encoder, pairs, {encoder.frozen_layers: shards}, device)
-        with whole(target) as draft:
-            shutil.move(shards, draft)
 
 
 def encode_pairs(

@@ -15,20 +15,11 @@ from pcl_detect.features.tokens import Indices, Tokens
 from pcl_detect.features.trunk import read_states
 from pcl_detect.models.network import Network
 
-# Stands for the states in a stage's output, so that DVC need not copy them for each experiment.
-TRUNK_LINK = "stored_at"
-
 
 @dataclass(frozen=True)
 class Inputs:
     pairs: Pairs
     trunk_folder: Path | None = None
-
-    @classmethod
-    def load(cls, pairs_folder: Path, trunk_folder: Path) -> "Inputs":
-        if (link := trunk_folder / TRUNK_LINK).is_file():
-            trunk_folder = trunk_folder / link.read_text("utf-8").strip()
-        return cls(Pairs.load(pairs_folder), trunk_folder)
 
     def batch(self, network: Network, windows: Indices) -> tuple[Tokens, Tensor | None]:
         tokens = self.pairs.tokens

@@ -1,15 +1,12 @@
 """Keeping users' files out of the stages' outputs, which a stage replaces when it runs."""
 
-import shutil
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 from ruamel.yaml import YAML
 
-from pcl_detect.core.errors import PclError, warn
-from pcl_detect.training.cards.notes import NOTES, is_edited
+from pcl_detect.core.errors import PclError
 
 OWN = Path("data/own")
 
@@ -40,7 +37,7 @@ def refuse_foreign_files(outputs: Iterable[Path], patterns: Iterable[str]) -> No
         listed = "".join(f"\n  {path}" for path in foreign[:10])
         raise PclError(
             f"The pipeline would delete these files, which it did not write:{listed}\nMove them "
-            f"to {OWN}/, or to {NOTES}/MODEL.md if they are notes for a model card."
+            f"to {OWN}/, or to notes/MODEL.md if they are notes for a model card."
         )
 
 
@@ -50,17 +47,3 @@ def _foreign(outputs: Iterable[Path], unknown: GitIgnoreSpec) -> Iterator[Path]:
         hidden = any(part.startswith(".") for part in path.parts)
         if not path.is_dir() and not hidden and unknown.match_file(path):
             yield path
-
-
-def keep_edited_card(card: Path) -> None:
-    if not card.is_file() or not is_edited(card):
-        return
-    name = card.parent.name
-    kept = OWN / "cards" / f"{name}-{zlib.crc32(card.read_bytes()):08x}.md"
-    if not kept.exists():
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(card, kept)
-        warn(
-            f"{card} may hold edits, and will be written again. A copy is in {kept}. What you "
-            f"write in {NOTES}/{name}.md goes on every later card."
-        )

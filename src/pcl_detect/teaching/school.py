@@ -9,13 +9,13 @@ import pandas as pd
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Beta
 from pcl_detect.core.progress import progress_bar
+from pcl_detect.core.store import Store
 from pcl_detect.corpora.split import folds_in
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.teaching.parents import Origin
-from pcl_detect.training.experiment import Experiment, Parent, Rows
-from pcl_detect.training.fit import fit
+from pcl_detect.training.fitting.experiment import Experiment, Parent, Rows
+from pcl_detect.training.fitting.fit import fit
 from pcl_detect.training.outcome import Member, Outcome
-from pcl_detect.training.store import Store
 
 Method = Literal["threshold", "head", "linear"]
 

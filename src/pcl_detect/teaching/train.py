@@ -12,6 +12,7 @@ import pandas as pd
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import PCL, WEIGHT
 from pcl_detect.core.output import new_folder
+from pcl_detect.core.store import Store
 from pcl_detect.detector.files import MANIFEST_FILE
 from pcl_detect.detector.folder import save_detector
 from pcl_detect.detector.loading import load_trunk
@@ -27,10 +28,9 @@ from pcl_detect.teaching.report import (
 from pcl_detect.teaching.school import FOLDS, School
 from pcl_detect.training.assembly import scorer_of
 from pcl_detect.training.cards.card import write_card
-from pcl_detect.training.distillation import text_digests
 from pcl_detect.training.doubts import doubts_about
-from pcl_detect.training.experiment import Rows
-from pcl_detect.training.store import Store
+from pcl_detect.training.fitting.distillation import text_digests
+from pcl_detect.training.fitting.experiment import Rows
 
 # Two for each fold.
 FEWEST_OF_EACH_CLASS = 2 * FOLDS

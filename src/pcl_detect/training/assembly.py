@@ -13,8 +13,8 @@ from pcl_detect.models.phrases.scorer import PhraseScorer
 from pcl_detect.models.scorer import Scorer
 from pcl_detect.models.torch_trunk import TorchTrunk
 from pcl_detect.models.trunk import TrunkSettings
+from pcl_detect.training.fitting.run import WEIGHTS_FILE
 from pcl_detect.training.outcome import Member, Outcome
-from pcl_detect.training.run import WEIGHTS_FILE
 
 
 def assemble(outcome: Outcome, trained_on: list[str], target: Path) -> None:
@@ -43,12 +43,12 @@ def scorer_of(member: Member) -> Scorer:
             depths=recipe.depths,
             sentences=encoder.sentences,
         )
-        return PhraseScorer(Heads.load(run.checked()), TorchTrunk(settings))
+        return PhraseScorer(Heads.load(run.folder), TorchTrunk(settings))
     # Imported here, so that each kind waits only for its own libraries.
     if not isinstance(recipe, Transformer):
         from pcl_detect.models.classical import ClassicalScorer
 
-        return ClassicalScorer.load(run.checked(), run.labels)
+        return ClassicalScorer.load(run.folder, run.labels)
     from safetensors.torch import load_file
 
     from pcl_detect.models.highlighter import Highlighter
@@ -58,16 +58,14 @@ def scorer_of(member: Member) -> Scorer:
     recipe = recipe.model_copy(update={"encoder": _as_trained(recipe.encoder, member)})
     network = Network.pretrained(recipe, run.labels, member.experiment.seed)
     # A run keeps only the weights that it trained. The rest are the pretrained encoder's.
-    network.model.load_state_dict(load_file(run.checked(WEIGHTS_FILE)), strict=False)
-    highlighter = Highlighter.load(run.checked())
+    network.model.load_state_dict(load_file(run.folder / WEIGHTS_FILE), strict=False)
+    highlighter = Highlighter.load(run.folder)
     return TransformerScorer.of(network, recipe.encoder, run.facts["keyword"], highlighter)
 
 
 def _as_trained(encoder: Encoder, member: Member) -> Encoder:
-    """At the commit in the run's record, wherever a branch has moved since."""
-    return encoder.model_copy(
-        update={"revision": member.run.record.get("revision", encoder.revision)}
-    )
+    """At the commit that the run names, wherever a branch has moved since."""
+    return encoder.model_copy(update={"revision": member.run.facts["revision"]})
 
 
 def _committee(outcome: Outcome, scorers: Sequence[Scorer]) -> CommitteeScorer:

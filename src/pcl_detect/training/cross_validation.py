@@ -6,7 +6,7 @@ import pandas as pd
 from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.measures import average_precision
-from pcl_detect.training.distillation import TEXT_DIGEST, text_digests
+from pcl_detect.training.fitting.distillation import TEXT_DIGEST, text_digests
 from pcl_detect.training.outcome import Outcome
 
 # For an entry that names no `folds` of its own.

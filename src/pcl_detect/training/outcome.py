@@ -1,8 +1,8 @@
 """An entry's runs taken together: their pooled logits, calibrated on held-out rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.models.calibration import Calibration, Scores, calibrate, counts_of
 from pcl_detect.models.marks import Marks
-from pcl_detect.training.experiment import VALIDATION, Experiment, Rows
-from pcl_detect.training.run import Run
+from pcl_detect.training.fitting.experiment import VALIDATION, Experiment, Rows
+from pcl_detect.training.fitting.run import Run
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,10 @@ class Member:
 class Outcome:
     recipe: Recipe
     members: list[Member]
-    # For labels that the runs kept from a parent, and that their rows lack.
-    inherited: dict[str, Calibration] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, recipe: Recipe, experiments: dict[str, Experiment], runs: dict[str, Run]) -> Self:
+        return cls(recipe, [Member(name, each, runs[name]) for name, each in experiments.items()])
 
     @cached_property
     def mix(self) -> Mix:
@@ -96,15 +98,9 @@ class Outcome:
 
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
-        (rows, logits), labels = self.held_out, self.learnt
-        logits = logits[:, list(map(self.mix.labels.index, labels))]
+        (rows, logits), labels = self.held_out, self.mix.labels
         gold = rows[labels].mask(np.isnan(logits)).assign(**{WEIGHT: counts_of(rows)})
-        fits = self.inherited | calibrate(logits, gold, labels)
-        return {label: fits[label] for label in self.mix.labels}
-
-    @property
-    def learnt(self) -> list[str]:
-        return [label for label in self.mix.labels if label not in self.inherited]
+        return calibrate(logits, gold, labels)
 
     def validation(self, labels: list[str]) -> Scorecard:
         """On the held-out rows that have a gold label and a logit for each of `labels`."""
@@ -117,7 +113,7 @@ class Outcome:
     @property
     def sections(self) -> list[list[str]]:
         """The labels of each subtask that it predicts."""
-        labels = self.learnt
+        labels = self.mix.labels
         both = [label for label in labels if label == PCL], [each for each in labels if each != PCL]
         return [section for section in both if section]
 

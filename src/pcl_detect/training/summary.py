@@ -11,7 +11,7 @@ from pcl_detect.evaluation.clauses import clause_scores
 from pcl_detect.evaluation.spans import span_scores
 from pcl_detect.features.keywords import keywords_of
 from pcl_detect.training.doubts import cautions_on, doubts_about
-from pcl_detect.training.experiment import DEV, JOINED, PROBES
+from pcl_detect.training.fitting.experiment import DEV, JOINED, PROBES
 from pcl_detect.training.outcome import Outcome
 
 Figures = dict[str, Any]

@@ -20,8 +20,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 
-import quick_yaml
-
 # One that is missing here is imported by each fork that needs it, which only takes longer.
 LIBRARIES = """
     pandas pyarrow.dataset pyarrow.parquet pydantic:BaseModel ruamel.yaml pathspec pooch typer
@@ -40,7 +38,6 @@ def serve(address):
         # A later release may have moved it.
         with suppress(ImportError, AttributeError):
             resolve_name(name)
-    quick_yaml.install()
     # This script's folder, in whose place each command puts its own.
     del sys.path[0]
     # Or each fork's collector would visit, and so copy, all that was imported.

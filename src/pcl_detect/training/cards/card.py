@@ -8,10 +8,11 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from ruamel.yaml import YAML
 
 from pcl_detect.core.files import read_json, whole
 from pcl_detect.core.labels import PCL
-from pcl_detect.core.params import Encoder, params_yaml
+from pcl_detect.core.params import Encoder
 from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import load_manifest
@@ -19,7 +20,7 @@ from pcl_detect.evaluation.checks import flagged_in, joined_scores
 from pcl_detect.evaluation.probes import all_probes, flagged_by
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.training.cards.notes import sealed
-from pcl_detect.training.experiment import JOINED, PROBES
+from pcl_detect.training.fitting.experiment import JOINED, PROBES
 
 # The manifest does not list it, so a copy of the folder may have another.
 CARD_FILE = "README.md"
@@ -139,7 +140,9 @@ def _is_stock(folder: Path) -> bool:
 
 def _as_yaml(params: dict[str, Any]) -> str:
     text = io.StringIO()
-    params_yaml().dump(params, text)
+    yaml = YAML(typ="safe", pure=True)
+    yaml.default_flow_style, yaml.sort_base_mapping_type_on_output = False, False  # type: ignore[assignment]
+    yaml.dump(params, text)
     return text.getvalue()
 
 

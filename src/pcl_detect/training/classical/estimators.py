@@ -16,14 +16,14 @@ from pcl_detect.core.params import Classical
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.features.tfidf import Vocabulary, load_matrix
 from pcl_detect.models.classical import ClassicalScorer, Linear
-from pcl_detect.models.job import Job, Trained
+from pcl_detect.models.job import Job
 from pcl_detect.models.trees import Forest
 
 # Keeps the log-odds of a pure leaf, or of a label with one class, finite.
 _LEAST_PROBABILITY = 1e-3
 
 
-def train_classical(recipe: Classical, job: Job, features: Path) -> Trained:
+def train_classical(recipe: Classical, job: Job, features: Path) -> ClassicalScorer:
     """One model per label. A raw score above 0 is the model's own decision."""
     matrix = load_matrix(features, "train")
     models: dict[str, Linear | Forest] = {}
@@ -40,8 +40,7 @@ def train_classical(recipe: Classical, job: Job, features: Path) -> Trained:
                 matrix[known], gold, sample_weight=weight[known]
             )
             models[label] = as_arrays(fitted)
-    scorer = ClassicalScorer(Vocabulary.load(features), models)
-    return Trained(scorer, scorer.matrix_logits(load_matrix(features, "validation")), losses=[])
+    return ClassicalScorer(Vocabulary.load(features), models)
 
 
 def estimator(recipe: Classical, seed: int) -> Any:

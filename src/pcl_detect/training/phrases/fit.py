@@ -8,34 +8,33 @@ import numpy as np
 import pandas as pd
 
 from pcl_detect.core.params import Phrases
+from pcl_detect.core.store import Store
 from pcl_detect.corpora.spans import gold_masks, texts_by_row, with_spans
-from pcl_detect.features.pairs import Pairs, contexts_of
+from pcl_detect.features.pairs import Pairs
 from pcl_detect.models.calibration import Scores, best_threshold
 from pcl_detect.models.phrases.heads import Heads
-from pcl_detect.training.features import pairs_of, trunks_of
-from pcl_detect.training.layout import Layout
+from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.features import pairs_folders, reads_keyword
+from pcl_detect.training.fitting.layout import Layout
+from pcl_detect.training.fitting.run import Run
+from pcl_detect.training.fitting.trunks import trunks_of
 from pcl_detect.training.phrases.learning import train_heads
-from pcl_detect.training.phrases.linear import with_linear_score
 from pcl_detect.training.phrases.states import StoredStates
-from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.run import Run
-from pcl_detect.training.store import Store
 
 
 def fit_phrases(
-    recipe: Phrases, layout: Layout, store: Store, run: Run, checkpoints: Path
+    recipe: Phrases, layout: Layout, features: Path, store: Store, run: Run, checkpoints: Path
 ) -> tuple[dict[str, Any], dict[str, Scores]]:
     """The run's facts and logits. Heads and marks go straight into its folder."""
     experiment, encoder = layout.experiment, recipe.encoder
-    # A parent goes on reading its input as it learnt to, even if no row here has a keyword.
-    keyword = encoder.keyword and bool(experiment.parent or contexts_of(layout.job.train, True))
-    folders = [pairs_of(store, encoder, corpus, keyword) for corpus in layout.corpora]
     states = StoredStates(
-        [(Pairs.load(pairs), trunks_of(store, encoder, pairs, recipe.depths)) for pairs in folders]
+        [
+            (Pairs.load(pairs), trunks_of(store, encoder, pairs, recipe.depths))
+            for pairs in pairs_folders(layout, features)
+        ]
     )
-    heads, losses = _trained(
-        recipe, layout, states, Checkpoint(checkpoints, store.checkpoint_seconds)
-    )
+    checkpoint = Checkpoint(checkpoints, store.checkpoint_seconds)
+    heads, losses = train_heads(recipe, layout.job, states, checkpoint)
     if experiment.detector:
         heads = _with_mark_threshold(heads, states, with_spans(layout.job.validation))
         heads.save(run.folder)
@@ -44,22 +43,7 @@ def fit_phrases(
                 marks = states.read(heads, marked.index.to_numpy()).marks
                 run.save_marks(name, replace(marks, rows=marks.rows - layout.first_row(rows)))
     logits = {part: _logits(heads, states, rows) for part, rows in layout.held_out.items()}
-    return {"losses": losses, "keyword": keyword, "labels": heads.settings.labels}, logits
-
-
-def _trained(
-    recipe: Phrases, layout: Layout, states: StoredStates, checkpoint: Checkpoint
-) -> tuple[Heads, list[float]]:
-    if not (parent := layout.experiment.parent):
-        return train_heads(recipe, layout.job, states, checkpoint)
-    heads = Heads.load(parent.folder)
-    match parent.learns:
-        case "threshold":
-            return heads, []
-        case "head":
-            return train_heads(recipe, layout.job, states, checkpoint, heads)
-        case "linear":
-            return with_linear_score(heads, layout.job, states), []
+    return {"losses": losses, "keyword": reads_keyword(encoder, layout)}, logits
 
 
 def _logits(heads: Heads, states: StoredStates, rows: pd.DataFrame) -> Scores:

@@ -18,9 +18,8 @@ from pcl_detect.models.job import Job
 from pcl_detect.models.phrases import formula
 from pcl_detect.models.phrases.heads import Heads, HeadSettings
 from pcl_detect.models.phrases.reading import members_of
-from pcl_detect.training.phrases.states import StoredStates
-from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.steps import (
+from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.steps import (
     batches_of,
     begin_step,
     drawn,
@@ -29,6 +28,7 @@ from pcl_detect.training.steps import (
     targets_of,
     weights_of,
 )
+from pcl_detect.training.phrases.states import StoredStates
 
 # Enough paragraphs to measure each channel's mean and spread.
 STATISTICS_ROWS = 600

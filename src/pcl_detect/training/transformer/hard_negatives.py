@@ -9,8 +9,8 @@ from pcl_detect.core.params import Transformer
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
-from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.steps import drawn, is_plain
+from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.steps import drawn, is_plain
 from pcl_detect.training.transformer.loop import fit
 
 # This part of the draws ignores difficulty, which bounds the weights.

@@ -10,15 +10,20 @@ from torch.nn import functional
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import target_column
-from pcl_detect.core.params import GRADE_TARGETS, Transformer
+from pcl_detect.core.params import Transformer
 from pcl_detect.features.devices import trains_in_bfloat16
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network, is_head
-from pcl_detect.training.progress import Checkpoint
-from pcl_detect.training.steps import batches_of, begin_step, take_steps, targets_of, weights_of
+from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.steps import (
+    batches_of,
+    begin_step,
+    take_steps,
+    targets_of,
+    weights_of,
+)
 
-SOFT_TARGETS = np.array(GRADE_TARGETS)
 MAX_GRADIENT_NORM = 1.0
 
 
@@ -30,8 +35,8 @@ def _with_teacher(targets: Tensor, job: Job, share: float) -> Tensor:
     )
 
 
-class Run:
-    """One training run of a network, in place. A long paragraph gives its first window."""
+class NetworkLearner:
+    """Trains a network in place. A long paragraph gives its first window."""
 
     def __init__(self, network: Network, inputs: Inputs, job: Job, recipe: Transformer) -> None:
         self.network, self.inputs, self.job, self.recipe = network, inputs, job, recipe
@@ -79,7 +84,7 @@ def fit(
     checkpoint: Checkpoint | None = None,
 ) -> list[float]:
     """Train to the end and return each step's loss."""
-    losses = take_steps(Run(network, inputs, job, recipe), checkpoint)
+    losses = take_steps(NetworkLearner(network, inputs, job, recipe), checkpoint)
     network.model.eval()
     return losses
 

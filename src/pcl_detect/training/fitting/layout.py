@@ -8,7 +8,7 @@ import pandas as pd
 
 from pcl_detect.corpora.weighting import row_weights
 from pcl_detect.models.job import Job
-from pcl_detect.training.experiment import VALIDATION, Experiment, Rows
+from pcl_detect.training.fitting.experiment import VALIDATION, Experiment, Rows
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,9 @@ class Layout:
     def held_out(self) -> dict[str, pd.DataFrame]:
         return {name: self.table(part) for name, part in self.experiment.held_out.items()}
 
-    @property
-    def tested(self) -> dict[str, pd.DataFrame]:
-        """The held-out parts but for the checks."""
-        return {n: rows for n, rows in self.held_out.items() if n not in self.experiment.checks}
+    @cached_property
+    def train(self) -> pd.DataFrame:
+        return self.table(self.experiment.train)
 
     @cached_property
     def job(self) -> Job:
@@ -49,5 +48,4 @@ class Layout:
         weights = np.concatenate(
             [row_weights(r.table, given.labels, given.weighting, given.beta) for r in given.train]
         )
-        train = self.table(given.train)
-        return Job(train, self.held_out[VALIDATION], given.labels, weights, given.seed)
+        return Job(self.train, self.held_out[VALIDATION], given.labels, weights, given.seed)

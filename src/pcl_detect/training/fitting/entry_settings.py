@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from pcl_detect.core.checkpoints import fingerprint
-from pcl_detect.core.params import FOLD_COUNT, Params, Trainable, Transformer
+from pcl_detect.core.params import FOLD_COUNT, OnEncoder, Params, Trainable, Transformer
 
 # Logits of training rows, each from a model that did not train on it.
 OUT_OF_FOLD = Path("metrics/out_of_fold")
+_ROW_KEYS = {"folds", "train_on", "also_train", "also_validate", "also_test"}
 
 
 def settings_of(params: Params, name: str) -> dict[str, Any]:
@@ -28,6 +29,24 @@ def settings_of(params: Params, name: str) -> dict[str, Any]:
         **({"teachers": teachers} if teachers else {}),
         **({"fold_count": FOLD_COUNT} if on_folds else {}),
     }
+
+
+def feature_settings_of(params: Params, name: str) -> dict[str, Any]:
+    """The part of `settings_of` that decides the entry's features: its rows, and their form."""
+    recipes = [(entry, params.model[entry]) for entry in params.members_of(name)]
+    members = {}
+    for entry, recipe in recipes:
+        assert isinstance(recipe, Trainable)
+        own = recipe.model_dump(include=_ROW_KEYS) | {"ratio": [params.ratio, recipe.ratio]}
+        if (params.ratio, recipe.ratio) != (None, None):
+            own["seed"] = [params.seed, recipe.seed]
+        if isinstance(recipe, OnEncoder):
+            own |= {"encoder": recipe.encoder.model_dump(), "depths": recipe.depths}
+        else:
+            own["tfidf"] = params.tfidf.model_dump()
+        members[entry] = own
+    shared = {"source": params.corpus.source, "validation": params.validation.model_dump()}
+    return shared | {"members": members}
 
 
 def corpora_of(params: Params) -> list[str]:

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import LABELS, target_column
-from pcl_detect.training.entry_settings import out_of_fold_file
+from pcl_detect.training.fitting.entry_settings import out_of_fold_file
 
 TEXT_DIGEST = "text_digest"
 

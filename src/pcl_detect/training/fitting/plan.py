@@ -12,11 +12,10 @@ from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import FOLD_COUNT, Committee, CorpusName, Params, Trainable, Transformer
 from pcl_detect.corpora.joined import joined_corpus
 from pcl_detect.corpora.split import Parts, drop_negatives, folds_of, split_corpus
-from pcl_detect.detector.lineage import corpora_behind
 from pcl_detect.evaluation.probes import probe_corpus
 from pcl_detect.features.keywords import keywords_of
-from pcl_detect.training.distillation import taught
-from pcl_detect.training.experiment import DEV, JOINED, PROBES, Experiment, Rows
+from pcl_detect.training.fitting.distillation import taught
+from pcl_detect.training.fitting.experiment import DEV, JOINED, PROBES, Experiment, Rows
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,8 @@ class Planner:
         @cache
         def load(name: str) -> tuple[pd.DataFrame, Parts]:
             if name == params.corpus.source:
-                return pd.read_parquet(corpus_file), Parts.load(corpus_file, split_file)
+                corpus = pd.read_parquet(corpus_file)
+                return corpus, Parts.load(corpus, split_file)
             corpus = pd.read_parquet(others / f"{name}.parquet")
             if corpus["split"].eq(DEV).all():
                 return corpus, Parts(corpus.iloc[:0], corpus.iloc[:0], corpus)
@@ -41,15 +41,6 @@ class Planner:
             return corpus, split_corpus(corpus, share=share, split_seed=seed, ratio=None, seed=0)
 
         return cls(params, load)
-
-    def trained_on(self, name: str) -> list[str]:
-        """The corpora that this entry learns from, and those that its encoder learnt from."""
-        names = []
-        for entry in self.params.members_of(name):
-            recipe = self._recipe(entry)
-            names += [self.main_corpus(entry), *recipe.also_train]
-            names += corpora_behind(self.params.model[entry].encoder)
-        return list(dict.fromkeys(names))
 
     def main_corpus(self, name: str) -> str:
         """The corpus that gives this entry its labels, validation and thresholds."""

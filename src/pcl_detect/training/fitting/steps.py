@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from pcl_detect.core.labels import PCL
-from pcl_detect.core.params import GRADE_TARGETS, OnEncoder
+from pcl_detect.core.params import OnEncoder
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.models.job import Job
-from pcl_detect.training.progress import Checkpoint
+from pcl_detect.training.fitting.checkpoint import Checkpoint
 
 Batches = list[NDArray[np.int64]]
 
@@ -46,7 +46,9 @@ def take_steps(learner: Learner, checkpoint: Checkpoint | None, delay: float = 0
     ):
         losses.append(learner.step(step))
         if checkpoint:
-            checkpoint.save_if_due(learner.optimizer, losses)
+            # The last step is always saved, as scoring the held-out rows takes long too.
+            save = checkpoint.save if step == steps - 1 else checkpoint.save_if_due
+            save(learner.optimizer, losses)
     return losses
 
 
@@ -67,7 +69,7 @@ def _schedule(step: int, steps: int, recipe: OnEncoder) -> float:
     return 1.0 if recipe.schedule == "constant" else (steps - step) / (steps - rising)
 
 
-def targets_of(job: Job, soft: bool, grade_targets: Sequence[float] = GRADE_TARGETS) -> Tensor:
+def targets_of(job: Job, soft: bool, grade_targets: Sequence[float]) -> Tensor:
     """[training rows, labels]. A label that a row lacks is 0 here, and must have no weight."""
     targets = job.train[job.labels].astype(np.float32)
     if soft and PCL in job.labels:

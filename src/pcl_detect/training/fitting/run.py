@@ -1,4 +1,4 @@
-"""What `fit` leaves in a folder: logits, losses, the weights that it trained, and a record."""
+"""What training leaves in a folder: logits, losses and the weights that it trained."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from pcl_detect.core.errors import PclError
 from pcl_detect.core.files import read_json, write_json
-from pcl_detect.core.seal import RECORD_FILE, damage_in, made_of
 from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
 
@@ -24,16 +22,9 @@ class Run:
     folder: Path
 
     @cached_property
-    def record(self) -> dict[str, Any]:
-        """What made it. Reading it checks every file. Runs from before records have none."""
-        if (self.folder / RECORD_FILE).exists() and (damage := damage_in(self.folder)):
-            raise PclError(f"The run in {self.folder} is damaged: {damage}. Fit it again.")
-        return made_of(self.folder)
-
-    @cached_property
     def facts(self) -> dict[str, Any]:
-        """`key`, `arithmetic`, `labels`, `losses`, and whether the input had a `keyword`."""
-        facts: dict[str, Any] = read_json(self.checked(_FACTS_FILE))
+        """Its `experiment`, `arithmetic`, `revision`, `labels`, `losses` and use of a `keyword`."""
+        facts: dict[str, Any] = read_json(self.folder / _FACTS_FILE)
         return facts
 
     @property
@@ -43,16 +34,11 @@ class Run:
     @cached_property
     def logits(self) -> dict[str, Scores]:
         """[rows, labels], for validation and each test and check."""
-        return load_file(self.checked(_LOGITS_FILE))
-
-    def checked(self, name: str = "") -> Path:
-        """The path of one of its files, or its folder, once all are known to be whole."""
-        _ = self.record
-        return self.folder / name
+        return load_file(self.folder / _LOGITS_FILE)
 
     def marks(self, test: str) -> Marks | None:
         """For the test's rows that have gold spans, by their index in its corpus."""
-        path = self.checked(self._marks_file(test).name)
+        path = self._marks_file(test)
         return Marks(**load_file(path)) if path.exists() else None
 
     def save(self, facts: dict[str, Any], logits: dict[str, Scores]) -> None:

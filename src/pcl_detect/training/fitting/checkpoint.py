@@ -6,13 +6,14 @@ from pathlib import Path
 import torch
 
 from pcl_detect.core.files import whole
+from pcl_detect.core.store import CHECKPOINT_FILE
 
 
 class Checkpoint:
     """`folder` must be particular to the run's params, data and code."""
 
     def __init__(self, folder: Path, every_seconds: float) -> None:
-        self._path = folder / "checkpoint.pt"
+        self._path = folder / CHECKPOINT_FILE
         self._every_seconds = every_seconds
         self._last = time.monotonic()
 
@@ -28,8 +29,10 @@ class Checkpoint:
         return list(saved["losses"])
 
     def save_if_due(self, optimizer: torch.optim.Optimizer, losses: list[float]) -> None:
-        if time.monotonic() - self._last < self._every_seconds:
-            return
+        if time.monotonic() - self._last >= self._every_seconds:
+            self.save(optimizer, losses)
+
+    def save(self, optimizer: torch.optim.Optimizer, losses: list[float]) -> None:
         state = {
             "weights": _weights(optimizer),
             "optimizer": optimizer.state_dict(),

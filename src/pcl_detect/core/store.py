@@ -1,0 +1,94 @@
+"""What DVC cannot keep for us: downloads and states that entries share, and unfinished work."""
+
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from pcl_detect.core.errors import PclError, warn
+from pcl_detect.core.files import SCRATCH, whole
+from pcl_detect.core.params import Encoder
+from pcl_detect.core.seal import RECORD_FILE, damage_in, seal, sealed_files
+
+DOWNLOADS, STATES, LOCKS = "downloads", "trunks", "locks"
+CHECKPOINT_FILE = "checkpoint.pt"
+# What unfinished work holds before it has a record.
+_UNSEALED = (CHECKPOINT_FILE, f"{'[0-9]' * 9}.f16")
+
+
+@dataclass(frozen=True)
+class Store:
+    """Whatever is missing or damaged is made again, so any part of it can be deleted."""
+
+    root: Path
+    checkpoints: Path
+    device: str = "auto"
+    checkpoint_seconds: float = 300
+    # By encoder: layers that other entries read, which a pass that goes through them keeps too.
+    depths_in_use: Mapping[Encoder, Collection[int]] = field(default_factory=dict, compare=False)
+    # States take a second to check, so they are read again only if their files were touched.
+    _checked: dict[Path, object] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
+
+    def lock(self, key: str, timeout: float = -1) -> FileLock:
+        """Of two queued experiments that need the same states, the second waits for the first."""
+        (self.root / LOCKS).mkdir(parents=True, exist_ok=True)
+        return FileLock(self.root / LOCKS / key, timeout)
+
+    def holds(self, folder: Path) -> bool:
+        """Call it with the key locked: a damaged folder is removed, with a line that says so."""
+        if not folder.exists():
+            return False
+        if self._checked.get(folder) != (touched := _last_touched(folder)):
+            if damage := damage_in(folder):
+                warn(f"{folder} is damaged ({damage}), so it is made again.")
+                remove_own_files(folder)
+                if folder.exists():
+                    raise PclError(f"{folder} holds files of unknown origin. Move or delete it.")
+                return False
+            self._checked[folder] = touched
+        return True
+
+    def put(self, folder: Path, build: Callable[[Path], None], facts: dict[str, Any]) -> None:
+        """Call it with the key locked. `build` makes a folder at the path that it is given."""
+        with whole(folder) as draft:
+            build(draft)
+            seal(draft, facts)
+        self._checked[folder] = _last_touched(folder)
+
+    @contextmanager
+    def resumable(self, job: str, key: str) -> Iterator[Path]:
+        """Yield the folder of this job and key. It survives a failure, and goes on success."""
+        folder = self.checkpoints / f"{job}-{key}"
+        folder.mkdir(parents=True, exist_ok=True)
+        for cut_short in folder.glob(f"{SCRATCH}*"):
+            shutil.rmtree(cut_short)
+        yield folder
+        remove_own_files(folder)
+
+
+def remove_own_files(folder: Path) -> None:
+    """Remove a stored or unfinished folder, but for any file that a user put there."""
+    for scratch in (
+        [folder] if folder.name.startswith(SCRATCH) else list(folder.glob(f"{SCRATCH}*"))
+    ):
+        shutil.rmtree(scratch)
+    records = list(folder.rglob(RECORD_FILE))
+    own = [file for record in records for file in sealed_files(record.parent)]
+    own += [file for pattern in _UNSEALED for file in folder.glob(pattern)]
+    # File managers leave these wherever they have been.
+    for file in (*own, *records, *folder.rglob(".DS_Store")):
+        file.unlink(missing_ok=True)
+    for inner in (*sorted(folder.rglob("*"), reverse=True), folder):
+        with suppress(OSError):
+            inner.rmdir()
+
+
+def _last_touched(folder: Path) -> object:
+    found = ((path.name, path.stat()) for path in sorted(folder.rglob("*")))
+    return [(name, status.st_size, status.st_mtime_ns) for name, status in found]

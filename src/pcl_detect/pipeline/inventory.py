@@ -1,0 +1,85 @@
+"""What a store holds, which entries use it, and removing the rest."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import Timeout
+
+from pcl_detect.core.checkpoints import fingerprint
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import SCRATCH
+from pcl_detect.core.params import OnEncoder, Params
+from pcl_detect.core.seal import damage_in, made_of
+from pcl_detect.core.store import DOWNLOADS, LOCKS, STATES, Store, remove_own_files
+
+# Only such names are the store's own. Anything else that lies there is left alone.
+_OWN_NAME = re.compile(rf"(train-|encode-)?[0-9a-f]{{16}}|{re.escape(SCRATCH)}.*")
+_UNFINISHED = "unfinished"
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: str
+    folder: Path
+    users: list[str]
+
+    @property
+    def is_kept(self) -> bool:
+        """A download may have come from a copy that is gone, and takes little room."""
+        return bool(self.users) or self.kind == DOWNLOADS
+
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+
+    @property
+    def about(self) -> str:
+        if self.kind == _UNFINISHED:
+            return ""
+        if damage := damage_in(self.folder):
+            return f"damaged: {damage}"
+        facts = made_of(self.folder)
+        if encoder := facts.get("encoder"):
+            return f"{encoder['name']}, {encoder['frozen_layers']} layers"
+        return str(facts.get("corpus", ""))
+
+
+def users_of_states(params: Params, store: Store, features: Path) -> dict[str, list[str]]:
+    """By key: the entries that read those states, given their tokens under `features`."""
+    users: dict[str, dict[str, None]] = {}
+    for pairs in sorted(features.glob("[!.]*/*/*/")):
+        entry = pairs.parent.name.partition(".")[0]
+        if isinstance(recipe := params.model.get(entry), OnEncoder):
+            # Torch takes seconds to import, which a project of classical models need not pay.
+            from pcl_detect.training.fitting.trunks import facts_by_depth
+
+            for facts in facts_by_depth(store, recipe.encoder, pairs, recipe.depths).values():
+                users.setdefault(fingerprint(facts, []), {})[entry] = None
+    return {key: list(entries) for key, entries in users.items()}
+
+
+def items_in(store: Store, users: Mapping[str, list[str]]) -> Iterator[Item]:
+    homes = {kind: store.root / kind for kind in (DOWNLOADS, STATES)}
+    for kind, home in (homes | {_UNFINISHED: store.checkpoints}).items():
+        for folder in sorted(filter(Path.is_dir, home.glob("*"))):
+            if _OWN_NAME.fullmatch(folder.name):
+                is_scratch = folder.name.startswith(SCRATCH)
+                yield Item(_UNFINISHED if is_scratch else kind, folder, users.get(folder.name, []))
+
+
+def remove(store: Store, items: Iterable[Item]) -> None:
+    """Refuses while anything is being made, as an unfinished folder may then be in use."""
+    with ExitStack() as held:
+        try:
+            for lock in list((store.root / LOCKS).glob("*")):
+                with store.lock(lock.name, timeout=0):
+                    pass
+            for item in items:
+                held.enter_context(store.lock(item.folder.name.rpartition("-")[2], timeout=0))
+                remove_own_files(item.folder)
+                held.close()
+        except Timeout as error:
+            raise PclError("A run is using the store. Try again when it has ended.") from error

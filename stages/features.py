@@ -1,0 +1,23 @@
+"""Write the TF-IDF matrices or tokenized pairs of each of an entry's runs."""
+
+from pcl_detect.core.params import OnEncoder, Params
+from pcl_detect.training.fitting.features import write_features
+from pcl_detect.training.fitting.plan import Planner
+from stages.common import CORPUS, FEATURES, OTHER_CORPORA, SPLIT, replacing, run
+
+
+def features(params: Params, name: str) -> None:
+    for entry in params.members_of(name):
+        if isinstance(recipe := params.model[entry], OnEncoder):
+            # Torch takes seconds to import, which classical models need not pay.
+            from pcl_detect.features.encoders import check_encoder
+
+            check_encoder(entry, recipe)
+    experiments = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA).members(name)
+    with replacing(FEATURES / name) as folder:
+        for member, experiment in experiments.items():
+            write_features(experiment, folder / member)
+
+
+if __name__ == "__main__":
+    run(features)

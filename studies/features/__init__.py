@@ -1,1 +1,0 @@
-"""Token ids and trunks of the news, made ahead of the studies that would ask for them."""
