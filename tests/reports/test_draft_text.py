@@ -38,6 +38,12 @@ def test_tags_and_code_stay_unscored_through_an_edit_unless_they_are_prose_too(t
     assert scored_words(typed, masks_of(parsed("a.md", SOURCE))) == scored
 
 
+def test_paragraphs_of_the_same_words_each_keep_their_own_mask():
+    document = parsed("a.md", "Go `home` now\n\nGo home now\n\n`Go` home now\n\nGo `home` now")
+    scored = scored_words("\n\n".join(["Go home now"] * 4), masks_of(document))
+    assert scored == ["Go now", "Go home now", "home now", "Go now"]
+
+
 def test_a_file_with_no_tags_or_code_needs_no_masks():
     assert masks_of(parsed("a.md", "# Hello\n\n\u00a325\n\nSee https://example.org now.")) == {}
 

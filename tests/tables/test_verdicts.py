@@ -45,7 +45,9 @@ def test_a_paragraph_is_found_however_it_is_wrapped_until_its_words_change():
     assert verdicts.label(PLEA.replace("much", "more")) is None
 
 
-@pytest.mark.parametrize("bullet", ["1. ", "12) ", "- ", "\u2022", "\uf0b7\t", "(a) ", "2. - "])
+@pytest.mark.parametrize(
+    "bullet", ["1. ", "12) ", "- ", "\u2022", "\uf0b7\t", "(a) ", "2. - ", "1. '- ", "\u200b * "]
+)
 def test_a_verdict_holds_with_or_without_a_bullet_however_it_was_saved(tmp_path, bullet):
     for name, saved in [("with.csv", bullet + PLEA), ("without.csv", PLEA)]:
         verdicts = record_verdicts(tmp_path / name, {saved: 0})

@@ -4,6 +4,7 @@ Plain text cannot show what was code or a template's tag, so `Masks` go along wi
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,18 +31,22 @@ class TypedParagraph(NamedTuple):
 
 def masks_of(document: Document) -> Masks:
     """Empty if the text by itself would be scored as the file is."""
-    masks: Masks = {}
-    plain = []
+    copies: dict[str, list[list[Span]]] = {}
     for paragraph in document.paragraphs:
         start = words_start(paragraph.text)
         words, scored = paragraph.text[start:], paragraph.scored_text[start:]
-        if text_to_score(scored) == text_to_score(words):
-            plain.append(words)
-        else:
-            masks[words] = _blanked_in(words, scored)
+        is_plain = text_to_score(scored) == text_to_score(words)
+        copies.setdefault(words, []).append([] if is_plain else _blanked_in(words, scored))
+    masks = {
+        _copy(words, number): spans
+        for words, each in copies.items()
+        if any(each)
+        for number, spans in enumerate(each)
+        if not number or spans != each[0]
+    }
     # Words that are code in one place and prose in another are noted, so that they stay prose.
     parts = _Parts(_parts_of(masks))
-    return masks | {words: [] for words in plain if any(parts.found_in(words))}
+    return {words: [] for words in copies if any(parts.found_in(words))} | masks
 
 
 def typed_paragraphs(text: str, masks: Masks | None = None) -> list[TypedParagraph]:
@@ -49,12 +54,13 @@ def typed_paragraphs(text: str, masks: Masks | None = None) -> list[TypedParagra
     if not masks:
         return [TypedParagraph(start, end, []) for start, end in split_text(text)]
     parts = _Parts(_parts_of(masks) - _also_prose(masks))
-    found = []
+    found, copies = [], Counter[str]()
     for start, end in split_text(text):
-        typed = text[start:end]
-        bullet = words_start(typed)
-        if (spans := masks.get(typed[bullet:])) is None:
-            spans = list(parts.found_in(typed[bullet:]))
+        bullet = words_start(text[start:end])
+        words = text[start + bullet : end]
+        if (spans := masks.get(_copy(words, copies[words]), masks.get(words))) is None:
+            spans = list(parts.found_in(words))
+        copies[words] += 1
         found.append(TypedParagraph(start, end, [(a + bullet, b + bullet) for a, b in spans]))
     return found
 
@@ -93,6 +99,11 @@ class _Parts:
                 cuts_a_word = re.fullmatch(r"\w\w", text[end - 1 : end + 1])
                 if end <= len(text) and text[start:end] in self._parts and not cuts_a_word:
                     yield start, end
+
+
+def _copy(words: str, number: int) -> str:
+    """The key of a later paragraph with the same words, which is used only if its mask differs."""
+    return f"{words}\n{number}" if number else words
 
 
 def _blanked_in(words: str, scored: str) -> list[Span]:

@@ -7,13 +7,16 @@ from pcl_detect.documents.paragraphs import BULLET
 from pcl_detect.tables.write import without_apostrophe
 
 _BULLETS = re.compile(f"(?:{BULLET.pattern})*+")
+# A table's cell has an apostrophe before a dash or a plus, which a spreadsheet would run.
+_LEAD = re.compile(f"^(?:{BULLET.pattern}|'(?=[-+]))*+")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
 def verdict_key(text: str) -> str:
     """The same whatever the bullet, line breaks, letter case and style of quotes."""
-    line = without_apostrophe(on_one_line(text)).lstrip("\u200b\u2060\ufeff")
+    line = without_apostrophe(_LEAD.sub("", on_one_line(_INVISIBLE.sub("", text))))
     # A line may also be broken after a hyphen.
-    return normalise(line[words_start(line) :]).casefold().replace("- ", "-")
+    return normalise(line).casefold().replace("- ", "-")
 
 
 def words_start(text: str) -> int:
