@@ -60,6 +60,14 @@ def counts_of(rows: "pd.DataFrame") -> Scores:
     return weights / weights.mean() if len(rows) else weights
 
 
+def at_share(counts: Scores, positive: NDArray[np.bool_], share: float) -> Scores:
+    """`counts`, changed so that the positive rows make up `share` of the whole."""
+    found = counts[positive].sum() / counts.sum()
+    if not 0 < found < 1:
+        return counts
+    return counts * np.where(positive, share / found, (1 - share) / (1 - found))
+
+
 def times_pcl(logits: Scores) -> Scores:
     """Each category's logit, from PCL's in the first column and each category's given PCL."""
     both = -np.logaddexp(0, -logits[:, :1]) - np.logaddexp(0, -logits[:, 1:])

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pcl_detect.core.labels import LABELS, PCL, WEIGHT
-from pcl_detect.core.params import Committee, OnEncoder, Recipe
+from pcl_detect.core.params import Committee, OnEncoder, Phrases, Recipe
 from pcl_detect.detector.clauses import category_rates
 from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.models.calibration import Calibration, Scores, calibrate, counts_of
+from pcl_detect.models.calibration import Calibration, Scores, at_share, calibrate, counts_of
 from pcl_detect.models.marks import Marks
 from pcl_detect.training.fitting.experiment import VALIDATION, Experiment, Rows
 from pcl_detect.training.fitting.run import Run
@@ -99,7 +99,10 @@ class Outcome:
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
         (rows, logits), labels = self.held_out, self.mix.labels
-        gold = rows[labels].mask(np.isnan(logits)).assign(**{WEIGHT: counts_of(rows)})
+        counts = counts_of(rows)
+        if isinstance(self.recipe, Phrases) and self.recipe.pcl_share:
+            counts = at_share(counts, rows[PCL].fillna(0).to_numpy(bool), self.recipe.pcl_share)
+        gold = rows[labels].mask(np.isnan(logits)).assign(**{WEIGHT: counts})
         return calibrate(logits, gold, labels)
 
     def validation(self, labels: list[str]) -> Scorecard:

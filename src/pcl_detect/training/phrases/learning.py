@@ -28,6 +28,7 @@ from pcl_detect.training.fitting.steps import (
     targets_of,
     weights_of,
 )
+from pcl_detect.training.phrases.sentences import by_sentence
 from pcl_detect.training.phrases.states import StoredStates
 
 # Enough paragraphs to measure each channel's mean and spread.
@@ -44,15 +45,15 @@ def train_heads(
     job: Job,
     states: StoredStates,
     checkpoint: Checkpoint | None = None,
-    parent: Heads | None = None,
 ) -> tuple[Heads, list[float]]:
-    """New heads, or `parent`'s trained on. A long paragraph teaches by its first `max_tokens`."""
-    learner = _Learner(recipe, job, states, parent)
+    """A long paragraph teaches by its first `max_tokens`, unless each sentence is read alone."""
+    pairs = states.pairs
+    if recipe.encoder.sentences:
+        job, pairs = by_sentence(job, pairs)
+    learner = _Learner(recipe, job, pairs, states)
     losses = take_steps(learner, checkpoint, delay=3)
-    settings = parent.settings if parent else None
-    settings = settings or HeadSettings(
-        labels=job.labels, window=recipe.window, knows_spans=learner.spans is not None
-    )
+    knows_spans = learner.spans is not None
+    settings = HeadSettings(labels=job.labels, window=recipe.window, knows_spans=knows_spans)
     by_depth = {
         depth: {name: weight.detach().numpy() for name, weight in head.items()}
         for depth, head in learner.heads.items()
@@ -65,21 +66,18 @@ def train_heads(
 
 
 class _Learner:
-    def __init__(
-        self, recipe: Phrases, job: Job, states: StoredStates, parent: Heads | None
-    ) -> None:
+    def __init__(self, recipe: Phrases, job: Job, pairs: Pairs, states: StoredStates) -> None:
+        """`pairs` leads from the job's rows to the sequences of `states`."""
         self.recipe, self.states, self.seed = recipe, states, job.seed
         torch.manual_seed(job.seed)
-        self.parents = _heads_of(parent) if parent else {}
-        self.heads = _heads_of(parent) if parent else _new_heads(recipe, job, states)
+        self.heads = _new_heads(recipe, job, pairs, states)
         self.optimizer = _optimizer(self.heads, recipe)
-        self.columns = [(parent.settings if parent else job).labels.index(x) for x in job.labels]
 
         plain = is_plain(job, recipe)
         learns_spans = recipe.span_weight and not with_spans(job.train).empty
-        self.spans = _SpanTargets(job.train, plain, states.pairs) if learns_spans else None
+        self.spans = _SpanTargets(job.train, plain, pairs) if learns_spans else None
         every = drawn(job, np.where(plain, recipe.negative_share, 1.0), recipe.epochs)
-        self.sequences = states.pairs.first_windows(every.train.index.to_numpy())
+        self.sequences = pairs.first_windows(every.train.index.to_numpy())
         self.targets = targets_of(every, recipe.soft_targets, recipe.grade_targets)
         self.weights = weights_of(every, recipe)
         if job.labels[0] == PCL:
@@ -108,18 +106,11 @@ class _Learner:
         # Dropping a channel's weights is dropping the channel, at a small part of the cost.
         kept = functional.dropout(torch.ones(self.states.width, 1), self.recipe.dropout)
         outputs = _outputs(head | {"narrow": head["narrow"] * kept}, standard, members)
-        loss = _loss(outputs.logits[:, self.columns], self.targets[batch], self.weights[batch])
+        loss = _loss(outputs.logits, self.targets[batch], self.weights[batch])
         if self.spans:
             targets, known = self.spans.of(sequences)
             span_loss = _loss(outputs.spans, targets, known) / known.mean().clamp(min=1e-6)
             loss = loss + self.recipe.span_weight * span_loss
-        if self.parents:
-            # What these rows do not teach is held to the parent's answers, so it is not forgotten.
-            before = _outputs(self.parents[depth], standard, members)
-            untaught = torch.ones(before.logits.shape[1])
-            untaught[self.columns] = 0
-            loss = loss + _loss(outputs.logits, before.logits.sigmoid(), untaught)
-            loss = loss + (0 if self.spans else _loss(outputs.spans, before.spans.sigmoid()))
         loss.backward()
         return loss.item()
 
@@ -157,11 +148,11 @@ def _outputs(head: Head, standard: Tensor, members: Tensor) -> formula.Outputs:
     return formula.pooled(head, formula.narrowed(head, standard), members, torch.exp)
 
 
-def _new_heads(recipe: Phrases, job: Job, states: StoredStates) -> dict[int, Head]:
+def _new_heads(recipe: Phrases, job: Job, pairs: Pairs, states: StoredStates) -> dict[int, Head]:
     rows = np.random.default_rng(job.seed).permutation(job.train.index.unique())[:STATISTICS_ROWS]
     heads = {}
     for depth in recipe.depths:
-        seen = states.at(depth, states.pairs.first_windows(rows))
+        seen = states.at(depth, pairs.first_windows(rows))
         head = {"centre": seen.mean(0), "scale": 1 / seen.std(0).clamp(min=_LEAST_SPREAD)}
         for name, shape in formula.shapes(states.width, recipe.width, len(job.labels)).items():
             head[name] = torch.empty(shape).uniform_(-1, 1) / shape[0] ** 0.5
@@ -169,14 +160,6 @@ def _new_heads(recipe: Phrases, job: Job, states: StoredStates) -> dict[int, Hea
                 head[f"{name}_bias"] = torch.full(shape[1:], _FIRST_BIAS.get(name, 0.0))
         heads[depth] = head
     return heads
-
-
-def _heads_of(parent: Heads) -> dict[int, Head]:
-    """Copies, less any linear model that stood in for their score."""
-    return {
-        depth: {name: torch.tensor(w) for name, w in sorted(head.items()) if "linear" not in name}
-        for depth, head in sorted(parent.by_depth.items())
-    }
 
 
 def _optimizer(heads: dict[int, Head], recipe: Phrases) -> torch.optim.AdamW:
