@@ -1,20 +1,25 @@
 """Detectors by their name on the Hugging Face Hub, which a loopback server plays."""
 
 import hashlib
+import json
+import re
 import shutil
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download
 from support.command import pcl
-from support.project import ROOT
+from support.project import ROOT, Project
 
 from pcl_detect import Detector, PclError
+from pcl_detect.core.params import Encoder
 from pcl_detect.detector.folder import load_manifest
 from pcl_detect.detector.names import as_seen_elsewhere
+from pcl_detect.features.pinning import pinned
 from pcl_detect.predicting import cluster
 
 RELEASED = ROOT / "tests/released"
@@ -24,30 +29,44 @@ COMMITS = {
     NEW: RELEASED / "format_2/export",
     OTHER: ROOT / "sample",
 }
+REQUEST = re.compile(r"(?:/api/models)?/([\w-]+/[\w-]+)(?:/(\w+)/(\w+)/?([^?]*))?")
 TEXTS = ["These poor souls just need our help."]
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.asked.append(self.path)
-        repository, _, rest = self.path[1:].partition("/resolve/")
-        revision, _, name = rest.partition("/")
-        commit, content = self.server.branches.get(revision, revision), b""
-        if repository != "acme/pcl":
-            fault = "GatedRepo" if repository == "acme/gated" else "RepoNotFound"
-            headers = {"X-Error-Code": fault}
+        repository, route, revision, name = REQUEST.match(self.path).groups("")
+        commit = self.server.branches.get(revision or "main", revision)
+        status, headers, content = 404, {}, b""
+        if self.server.failing:
+            status = self.server.failing
+        elif repository != "acme/pcl":
+            headers["X-Error-Code"] = "GatedRepo" if repository == "acme/gated" else "RepoNotFound"
         elif commit not in COMMITS:
-            headers = {"X-Error-Code": "RevisionNotFound"}
-        elif name in self.server.withheld or not (file := COMMITS[commit] / name).is_file():
-            headers = {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit}
+            headers["X-Error-Code"] = "RevisionNotFound"
+        elif route == "resolve" and name in self.server.cut:
+            status = 400
         else:
-            content = file.read_bytes()
+            status, content = 200, self.answer(route, commit, name)
             headers = {"X-Repo-Commit": commit, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
-        self.send_response(404 if "X-Error-Code" in headers else 200)
+        self.send_response(status)
         for header in (headers | {"Content-Length": len(content)}).items():
             self.send_header(*header)
         self.end_headers()
         return content
+
+    def answer(self, route, commit, name):
+        if route == "resolve":
+            return (COMMITS[commit] / name).read_bytes()
+        files = [
+            {"type": "file", "path": file.name, "rfilename": file.name, "oid": "0" * 40}
+            | {"size": file.stat().st_size}
+            for file in COMMITS[commit].iterdir()
+            if file.name not in self.server.withheld
+        ]
+        about = {"id": "acme/pcl", "sha": commit, "siblings": files}
+        return json.dumps(files if route == "tree" else about).encode()
 
     def do_GET(self):
         self.wfile.write(self.do_HEAD())
@@ -59,7 +78,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture(autouse=True)
 def hub(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Hub) as served:
-        served.asked, served.withheld = [], set()
+        served.asked, served.withheld, served.cut, served.failing = [], set(), set(), None
         served.branches = {"main": NEW, "v1": OLD, "other": OTHER}
         address = f"http://127.0.0.1:{served.server_port}"
         settings = {
@@ -103,7 +122,7 @@ def test_a_branch_is_followed_and_the_cache_serves_a_commit_or_an_offline_run(hu
     assert Detector.load(f"acme/pcl@{NEW}").digest == first
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert Detector.load("acme/pcl").digest == second
-    with pytest.raises(PclError, match="not in the Hub's cache"):
+    with pytest.raises(PclError, match="offline mode"):
         Detector.load("acme/pcl@v1")
     assert hub.asked == []
 
@@ -111,10 +130,71 @@ def test_a_branch_is_followed_and_the_cache_serves_a_commit_or_an_offline_run(hu
 def test_a_folder_wins_and_a_mistyped_path_reaches_no_server(hub):
     shutil.copytree(COMMITS[OLD], "acme/pcl")
     assert Detector.load("acme/pcl").manifest.kind == "classical"
-    for path in ("acme/plc", "acme/pcl@v1", "data/models/x", "../x", "/x/y", "roberta"):
+    for path in (
+        "acme/plc",
+        "acme/pcl@v1",
+        "data/models/x",
+        "../x",
+        "/x/y",
+        "roberta",
+        "./exports/client",
+        "exports/client/",
+        Path("exports/client"),
+    ):
         with pytest.raises(PclError, match="not a detector folder: it does not exist"):
             Detector.load(path)
+    Path("draft.md").write_text(TEXTS[0])
+    for command in ("predict", "explain"):
+        assert "it does not exist" in pcl(command, "draft.md", "--model", "./exports/client")
+    assert "it does not exist" in pcl("export", "./exports/client", "-o", "out")
+    assert pcl("check", "draft.md", "--model", "./exports/client") == 2
     assert hub.asked == []
+
+
+@pytest.mark.parametrize("status", [407, 503])
+def test_a_cached_detector_is_used_after_one_failed_question(hub, capsys, status):
+    digest, hub.failing = Detector.load("acme/pcl").digest, status
+    hub.asked.clear()
+    assert Detector.load("acme/pcl").digest == digest
+    assert len(hub.asked) == 1
+    assert f"the cached commit {NEW[:7]}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("by", ["pcl", "another program"])
+def test_a_cut_update_leaves_the_whole_detector_in_use(hub, monkeypatch, by):
+    digest, hub.branches["main"], hub.cut = (
+        Detector.load("acme/pcl").digest,
+        OLD,
+        {"idf.safetensors"},
+    )
+    if by != "pcl":
+        hf_hub_download("acme/pcl", "detector.json")
+    assert Detector.load("acme/pcl").digest == digest
+    with monkeypatch.context() as offline:
+        offline.setattr(constants, "HF_HUB_OFFLINE", True)
+        assert Detector.load("acme/pcl").digest == digest
+    hub.cut = set()
+    assert Detector.load("acme/pcl").manifest.kind == "classical"
+
+
+def test_a_failed_download_of_an_encoder_names_its_deepest_cause(hub):
+    hub.failing = 407
+    with pytest.raises(PclError, match=r"roberta-base.*407 Proxy Authentication Required"):
+        Detector.load("starter")
+    with pytest.raises(PclError, match="407 Proxy Authentication Required"):
+        pinned(Encoder(name="acme/encoder", frozen_layers=1, max_tokens=64))
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [(None, "True"), ("0", "False")])
+def test_the_hubs_telemetry_is_off_unless_the_user_chose(monkeypatch, chosen, expected):
+    monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY")
+    script = (
+        "import pcl_detect.cli, huggingface_hub.constants as c; print(c.HF_HUB_DISABLE_TELEMETRY)"
+    )
+    env = {"PYTHONPATH": str(ROOT / "src")} | (
+        {"HF_HUB_DISABLE_TELEMETRY": chosen} if chosen else {}
+    )
+    assert Project(Path()).run(sys.executable, "-c", script, env=env).strip() == expected
 
 
 @pytest.mark.parametrize(
@@ -129,7 +209,7 @@ def test_a_folder_wins_and_a_mistyped_path_reaches_no_server(hub):
 def test_a_wrong_name_says_what_is_wrong_and_fetches_nothing_more(hub, name, problem):
     with pytest.raises(PclError, match=f"{name} is not a detector folder here, and .*{problem}"):
         Detector.load(name)
-    assert {Path(path).name for path in hub.asked} == {"detector.json"}
+    assert [path for path in hub.asked if "/resolve/" in path] == []
 
 
 def test_a_repository_may_lack_its_card_but_no_other_file(hub):
@@ -140,7 +220,7 @@ def test_a_repository_may_lack_its_card_but_no_other_file(hub):
 
 
 def test_a_worker_gets_the_commit_that_the_command_saw(hub, tmp_path, monkeypatch):
-    manifest, sent = load_manifest(Path("acme/pcl")), as_seen_elsewhere(Path("acme/pcl"))
+    manifest, sent = load_manifest("acme/pcl"), as_seen_elsewhere("acme/pcl")
     hub.branches["main"] = OLD
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "the workers cache"))
     assert cluster._load(sent, manifest.model_dump_json(), "cpu").manifest == manifest

@@ -1,18 +1,23 @@
 """What earlier releases stored and predicted."""
 
 import json
+import pickle
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from support.project import ROOT
 
-from pcl_detect import Detector
+from pcl_detect import Detector, PclError
 from pcl_detect.core.labels import LABELS, score_column
 from pcl_detect.core.params import load_params
+from pcl_detect.corpora.spans import span_mask
+from pcl_detect.tables.verdicts import VerdictFile
 
-FORMAT_1 = ROOT / "tests/released/format_1"
-FORMAT_2 = ROOT / "tests/released/format_2"
+RELEASED = ROOT / "tests/released"
+FORMAT_1, FORMAT_2, FORMAT_3 = (RELEASED / f"format_{number}" for number in (1, 2, 3))
+HIGHLIGHTS = json.loads((RELEASED / "highlights.json").read_text())
 SCORES = list(map(score_column, LABELS))
 
 
@@ -21,7 +26,6 @@ def test_a_format_1_detector_answers_as_it_did(name, parts):
     detector, expected = Detector.load(FORMAT_1 / name), pd.read_csv(FORMAT_1 / f"{name}.csv")
     actual = detector.predict(parts.dev["text"], parts.dev["context"])
     assert actual.to_numpy(float) == pytest.approx(expected.drop(columns="id").to_numpy(), abs=1e-3)
-    assert any(detector.highlight(parts.dev["text"]))
 
 
 # Processors differ in how they round int8 products.
@@ -30,7 +34,56 @@ def test_a_format_2_detector_answers_as_it_did(name, tolerance, parts):
     detector, expected = Detector.load(FORMAT_2 / name), pd.read_csv(FORMAT_2 / f"{name}.csv")
     actual = detector.predict(parts.dev["text"], parts.dev["context"])
     assert actual[SCORES].to_numpy() == pytest.approx(expected[SCORES].to_numpy(), abs=tolerance)
-    assert any(detector.highlight(parts.dev["text"]))
+
+
+@pytest.mark.parametrize("name", ["phrases", "export", "taught"])
+def test_a_format_3_detector_answers_as_it_did(name, parts):
+    detector, expected = Detector.load(FORMAT_3 / name), pd.read_csv(FORMAT_3 / f"{name}.csv")
+    actual = detector.predict(parts.dev["text"], parts.dev["context"])
+    assert actual[SCORES].to_numpy() == pytest.approx(expected[SCORES].to_numpy(), abs=2e-3)
+
+
+@pytest.mark.parametrize(("name", "expected"), HIGHLIGHTS.items())
+def test_a_released_detector_marks_the_phrases_that_it_did(name, expected, parts):
+    rows = parts.dev[: len(expected)]
+    found = Detector.load(RELEASED / name).highlight(rows["text"], rows["context"])
+    before, now = (np.concatenate([*map(span_mask, rows["text"], s)]) for s in (expected, found))
+    # A word on the very threshold may fall either way on another processor.
+    assert (before != now).sum() < 0.05 * before.sum()
+
+
+@pytest.mark.parametrize("name", HIGHLIGHTS)
+def test_a_detector_can_be_pickled_after_use(name, monkeypatch):
+    monkeypatch.chdir(RELEASED)
+    detector, texts = Detector.load(name), ["These poor souls just need our help."]
+    answers, pickled = detector.predict(texts), pickle.dumps(detector)
+    monkeypatch.chdir(ROOT)
+    pd.testing.assert_frame_equal(pickle.loads(pickled).predict(texts), answers)
+
+
+@pytest.mark.parametrize("name", ["format_1/tiny", "format_2/export", "format_3/export"])
+def test_a_loaded_detector_is_untouched_when_its_files_are_copied_over(name, tmp_path):
+    folder, texts = shutil.copytree(RELEASED / name, tmp_path / "served"), ["Poor souls."]
+    served = Detector.load(folder)
+    for file in folder.iterdir():
+        with file.open("r+b") as content:
+            content.write(bytes(file.stat().st_size))
+    expected = Detector.load(RELEASED / name).predict(texts)
+    pd.testing.assert_frame_equal(served.predict(texts), expected)
+
+
+def test_a_pickle_of_a_detector_that_was_replaced_is_refused(tmp_path):
+    pickled = pickle.dumps(Detector.load(shutil.copytree(FORMAT_1 / "svm", tmp_path / "mine")))
+    shutil.copytree(FORMAT_2 / "export", tmp_path / "mine", dirs_exist_ok=True)
+    with pytest.raises(PclError, match="another detector"):
+        pickle.loads(pickled)
+
+
+def test_released_verdicts_still_apply():
+    verdicts = VerdictFile(FORMAT_3 / "verdicts.csv").verdicts()
+    texts = ["These poor souls just need our help.", "=They have nothing, yet they smile."]
+    texts += [f'{number}We give a voice to the voiceless, "always".' for number in ("", "1. ")]
+    assert [*map(verdicts.label, texts), verdicts.label("Another.")] == [0, 0, 0, 0, None]
 
 
 @pytest.mark.parametrize("made", ["format_1/svm", "format_2/committee", "today"])

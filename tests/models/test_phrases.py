@@ -264,7 +264,6 @@ def test_a_named_encoder_is_not_copied_and_its_absence_says_what_to_do(tmp_path)
         ("bert", 0, "from 1 to"),
         ("bert", 5, "from 1 to"),
         ("bert", 1, "below"),
-        ("electra", 2, "families"),
     ],
 )
 def test_layers_that_the_encoder_lacks_are_refused(workshop, encoders, family, frozen, problem):

@@ -34,8 +34,6 @@ def _problem(recipe: OnEncoder, config: Any) -> str | None:
 
 def _phrases_problem(recipe: Phrases, config: Any) -> str | None:
     top, depth = recipe.encoder.frozen_layers, config.num_hidden_layers
-    if not can_cut(config):
-        return f"encoder.name: should be of one of these families: {', '.join(NAMES)}"
     if not 1 <= top <= depth:
         return f"encoder.frozen_layers: should be from 1 to the encoder's {depth} layers"
     if max(recipe.depths) > top:

@@ -13,9 +13,9 @@ from pcl_detect.core.checkpoints import code_digest, fingerprint
 from pcl_detect.core.files import whole
 from pcl_detect.core.params import Encoder
 from pcl_detect.core.progress import progress_bar
-from pcl_detect.features.devices import has_bfloat16
+from pcl_detect.features.devices import has_bfloat16, release_cached_memory
 from pcl_detect.features.hub import load_encoder
-from pcl_detect.features.layers import embed, layers_of
+from pcl_detect.features.layers import can_cut, embed, layers_of, padding_mask, stock_forward
 from pcl_detect.features.shards import SHARD_SEQUENCES, read_shards, shard_path
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
 
@@ -50,6 +50,9 @@ def trunk_facts(encoder: Encoder, pairs: Path, device: torch.device) -> dict[str
 @torch.no_grad()
 def states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, Tensor]:
     """The states after each of these numbers of layers, from one pass."""
+    if not can_cut(model.config):
+        return _stock_states_at(model, tokens, depths)
+    release_cached_memory(model.device)
     states, lengths = embed(model, tokens), tokens.lengths.tolist()
     kept = {0: states.half()} if 0 in depths else {}
     for depth, layer in enumerate(layers_of(model)[: max(depths)], start=1):
@@ -57,6 +60,14 @@ def states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, 
         if depth in depths:
             kept[depth] = states.half()
     return kept
+
+
+def _stock_states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, Tensor]:
+    states = stock_forward(model, tokens, output_hidden_states=True).hidden_states
+    real = padding_mask(tokens.lengths.tolist(), model.device)
+    # Layers that normalise their input and not their output, as T5's do, can outgrow float16.
+    largest = torch.finfo(torch.float16).max
+    return {depth: states[depth][real].float().clamp(-largest, largest).half() for depth in depths}
 
 
 def trunk_states(model: Any, tokens: Tokens, frozen_layers: int) -> Tensor:

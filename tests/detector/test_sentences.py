@@ -1,0 +1,119 @@
+"""Detectors that score each sentence alone."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.marking import marking_detector
+from support.tiny import tiny_phrases
+
+from pcl_detect import Detector
+from pcl_detect.core.labels import LABELS, PCL
+from pcl_detect.core.text import normalise
+from pcl_detect.corpora.schema import build_corpus
+from pcl_detect.detector.review import review
+from pcl_detect.features.hub import load_tokenizer
+from pcl_detect.features.pairs import tokenize_pairs
+from pcl_detect.features.sentences import sentence_spans
+from pcl_detect.models.job import Job
+from pcl_detect.training.export.skeleton import save_with_skeleton
+from pcl_detect.training.phrases.sentences import by_sentence
+
+SENTENCES = [
+    "These poor souls just need our help.",
+    "Dr. Ames doesn't think so, and nor do I!",
+    "Who pays for the 3.5 million homes?",
+    "\u201cWe chose the school,\u201d she said.",
+    "Bless her.",
+    "Rents rose by 5% (in most towns) last year.",
+    "They wait" + ", and they wait" * 30 + ".",
+]
+
+
+@pytest.fixture(scope="module")
+def recipes(encoders):
+    recipe = tiny_phrases(encoders["roberta"], epochs=4, pcl_share=0.1)
+    encoder = recipe.encoder.model_copy(update={"sentences": True, "keyword": False})
+    return {"sentences": recipe.model_copy(update={"encoder": encoder})}
+
+
+@pytest.fixture(scope="module")
+def folder(workshop, recipes):
+    return workshop.detector("sentences", recipes)
+
+
+@pytest.fixture(scope="module")
+def detector(folder):
+    return Detector.load(folder)
+
+
+@given(st.text(" .!?\"'();:Aab1-\u2026\u4e00", max_size=40) | st.text(max_size=20))
+def test_sentences_hold_every_character_once(text):
+    text = normalise(text)
+    pieces = [text[start:end] for start, end in sentence_spans(text)]
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+    assert all(pieces) or not text
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=6))
+def test_no_neighbour_changes_a_sentences_score(detector, sentences):
+    (whole,), alone = detector.examine(" ".join(sentences)), detector.examine(sentences)
+    assert [whole.text[start:end] for start, end, _ in whole.sentences()] == sentences
+    expected = [each.scores[PCL] for each in alone]
+    assert [each.score for each in whole.sentences()] == pytest.approx(expected, abs=1e-3)
+    assert whole.scores[PCL] == pytest.approx(max(expected), abs=1e-3)
+
+
+def test_exactly_the_sentences_that_reach_any_threshold_are_marked(detector):
+    sentences = detector.examine(text := " ".join(SENTENCES))[0].sentences()
+    for threshold in (0, *(each.score for each in sentences), 1):
+        marks = review(detector, [text], threshold=threshold)[0].marks
+        marked = {s for s in sentences for m in marks if s.start <= m.start < m.end <= s.end}
+        assert marked == {each for each in sentences if each.score >= threshold}
+        assert {mark.score for mark in marks} == {each.score for each in marked}
+
+
+def test_more_than_three_sentences_are_marked_each_with_its_own_category():
+    text = "We ask. " + "They are poor souls. It takes just a smile. " * 2
+    marks = review(marking_detector(sentences=True), [text])[0].marks
+    assert [(text[mark.start : mark.end], mark.category) for mark in marks] == [
+        *[("They are poor souls", "compassion")] * 2,
+        *[("It takes just a smile", "shallow_solution")] * 2,
+    ]
+
+
+def test_a_sentence_learns_from_the_spans_that_touch_it(encoders):
+    span = {"start": 14, "end": 24, "label": "compassion"}
+    row = dict.fromkeys(LABELS, 0) | {"id": "1", "text": "It rained. So poor souls wept."}
+    marked = row | {PCL: 1, "compassion": 1, "grade": 4, "spans": [span]}
+    rows = build_corpus([row | {"grade": 0}, marked | {"id": "2"}, row | {"id": "3", PCL: 1}])
+    tokenizer = load_tokenizer(str(encoders["roberta"]))
+    pairs = tokenize_pairs(tokenizer, rows["text"].tolist(), None, 56, sentences=True)
+    job, _ = by_sentence(Job(rows, rows, [PCL], np.array([[1.0], [2], [3]]), 0), pairs)
+    assert job.train[PCL].tolist() == [0, 0, 0, 1, 1, 1]
+    assert job.train["grade"].tolist()[:4] == [0, 0, 1, 4]
+    assert job.train["compassion"].tolist() == [0, 0, 0, 1, 0, 0]
+    assert job.weights[:, 0].tolist() == [1, 1, 2, 2, 3, 3]
+
+
+def test_scores_are_calibrated_for_the_stated_share(workshop, recipes):
+    held_out = workshop.outcome("sentences", recipes).validation([PCL])
+    means = held_out.predictions["pcl_score"].groupby(held_out.rows[PCL].to_numpy()).mean()
+    assert held_out.rows[PCL].mean() > 0.25
+    # Platt's softened targets add a little on so few rows.
+    assert 0.9 * means[0] + 0.1 * means[1] == pytest.approx(0.1, abs=0.03)
+
+
+def test_torch_and_a_skeleton_serve_what_the_run_scored(workshop, recipes, folder, parts, tmp_path):
+    save_with_skeleton(folder, tmp_path / "light")
+    expected = workshop.outcome("sentences", recipes).tests["dev"].predictions["pcl_score"]
+    full, light = Detector.load(folder), Detector.load(tmp_path / "light")
+    for each in (full, light):
+        assert each.reads_sentences
+        np.testing.assert_allclose(
+            each.predict(parts.dev["text"])["pcl_score"], expected, atol=2e-3
+        )
+    assert light.digest == full.digest
+    assert type(light._scorer.trunk).__name__ == "SkeletonTrunk"
+    assert (tmp_path / "light/skeleton.onnx").stat().st_size < 50_000
