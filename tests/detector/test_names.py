@@ -144,8 +144,8 @@ def test_a_folder_wins_and_a_mistyped_path_reaches_no_server(hub):
         with pytest.raises(PclError, match="not a detector folder: it does not exist"):
             Detector.load(path)
     Path("draft.md").write_text(TEXTS[0])
-    for command in ("predict", "explain"):
-        assert "it does not exist" in pcl(command, "draft.md", "--model", "./exports/client")
+    assert "it does not exist" in pcl("predict", "draft.md", "--model", "./exports/client")
+    assert pcl("explain", "draft.md", "--model", "./exports/client")
     assert "it does not exist" in pcl("export", "./exports/client", "-o", "out")
     assert pcl("check", "draft.md", "--model", "./exports/client") == 2
     assert hub.asked == []

@@ -21,7 +21,7 @@ from pcl_detect.training.phrases.sentences import by_sentence
 
 SENTENCES = [
     "These poor souls just need our help.",
-    "Dr. Ames doesn't think so, and nor do I!",
+    "Dr. Ames doesn't think so, and nor do we!",
     "Who pays for the 3.5 million homes?",
     "\u201cWe chose the school,\u201d she said.",
     "Bless her.",

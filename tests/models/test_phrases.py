@@ -59,7 +59,11 @@ def test_it_learns_labels_and_takes_every_check(workshop, recipe):
     assert list(details["clauses"]["categories"]) == list(CATEGORIES)
     assert details["joined"]["rows"] == 2 * workshop.parts.dev["pcl"].sum()
     rows = {kind: each["rows"] for kind, each in details["probes"].items()}
-    assert rows == {"mentions": 120, "lines": 100, "rewrites": 100, "originals": 100}
+    assert rows == {"mentions": 120, "lines": 100, "rewrites": 100, "originals": 100} | {
+        "stories": 40,
+        "baby_talk": 20,
+        "inspiration": 20,
+    }
 
 
 def test_its_marks_follow_the_gold_spans_that_it_learnt(workshop, recipe, parts):

@@ -9,7 +9,7 @@ from pcl_detect.core.errors import printable
 
 @app.command()
 def export(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A detector's name or folder.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="A detector's name or folder.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")],
     int8: Annotated[
         bool, Option("--int8", help="Round the weights: faster, a little less exact.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from ruamel.yaml import YAML
@@ -14,24 +14,33 @@ from pcl_detect.features.keywords import KeywordFinder
 if TYPE_CHECKING:
     from pcl_detect.detector.detector import Detector
 
+# The kinds that a detector should flag. It should pass the others.
+PATRONIZING = ("originals", "baby_talk", "inspiration")
+
 
 def load_probes() -> pd.DataFrame:
-    communities = YAML(typ="safe").load(Path(__file__).with_name("probes.yaml"))
+    communities = _read("probes.yaml")
     rows = [(community, text) for community, texts in communities.items() for text in texts]
     return pd.DataFrame(rows, columns=["community", "text"])
 
 
 @cache
 def all_probes() -> pd.DataFrame:
-    """By `kind`: those of `load_probes`, respectful lines, rewrites, and their originals."""
-    respectful = YAML(typ="safe").load(Path(__file__).with_name("respectful.yaml"))
+    """Each has a `kind`, and `pcl` says whether it is patronizing."""
+    respectful = _read("respectful.yaml")
     kinds = {
         "mentions": load_probes(),
         "lines": pd.DataFrame({"text": respectful["lines"]}),
         "rewrites": pd.DataFrame({"text": [pair["after"] for pair in respectful["rewrites"]]}),
         "originals": pd.DataFrame({"text": [pair["before"] for pair in respectful["rewrites"]]}),
+        **{kind: pd.DataFrame({"text": texts}) for kind, texts in _read("voices.yaml").items()},
     }
-    return pd.concat([rows.assign(kind=kind) for kind, rows in kinds.items()], ignore_index=True)
+    labelled = (rows.assign(kind=kind, pcl=kind in PATRONIZING) for kind, rows in kinds.items())
+    return pd.concat(labelled, ignore_index=True)
+
+
+def _read(file: str) -> Any:
+    return YAML(typ="safe").load(Path(__file__).with_name(file))
 
 
 def probe_corpus(keywords: Sequence[str]) -> pd.DataFrame:

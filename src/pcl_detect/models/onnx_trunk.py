@@ -15,7 +15,14 @@ from pcl_detect.features.pairs import Pairing
 from pcl_detect.features.snapshots import TOKENIZER_FILE, WEIGHTS_FILE, encoder_folder
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.models.onnx_graph import INPUTS, Feed, Graph, feeds
-from pcl_detect.models.trunk import GRAPH_FILE, SKELETON_FILE, TRUNK_FILE, Batch, TrunkSettings
+from pcl_detect.models.trunk import (
+    GRAPH_FILE,
+    SKELETON_FILE,
+    TRUNK_FILE,
+    Batch,
+    TrunkSettings,
+    save_settings,
+)
 
 
 def states_output(depth: int) -> str:
@@ -61,7 +68,7 @@ class SkeletonTrunk(OnnxTrunk):
     """Its graph has an input for each weight, named as in the encoder's own file of weights."""
 
     def save(self, folder: Path) -> None:
-        write_json(folder / TRUNK_FILE, self.settings.model_dump())
+        save_settings(self.settings, folder)
         self.graph.save(folder / SKELETON_FILE)
 
     @classmethod

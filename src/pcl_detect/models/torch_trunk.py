@@ -3,24 +3,17 @@
 Saving one needs only its name, so torch and the weights are loaded when they are first used.
 """
 
-import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.files import write_json
 from pcl_detect.features.hub import load_encoder, load_tokenizer
 from pcl_detect.features.pairs import Pairing
 from pcl_detect.features.snapshots import ENCODER_FILES, cached_snapshot, unavailable
 from pcl_detect.features.tokens import Tokens
-from pcl_detect.models.trunk import ENCODER_FOLDER, TRUNK_FILE, Batch, TrunkSettings
-
-# What transformers reads, from a folder that may also hold the weights in other formats.
-_COPIED = ("*.json", "*.txt", "*.model", "*.safetensors")
-# An encoder's folder may be a detector's, but its copy is none.
-_NOT_COPIED = ("detector.json",)
+from pcl_detect.models.trunk import Batch, TrunkSettings, save_settings
 
 
 class TorchTrunk:
@@ -77,20 +70,4 @@ class TorchTrunk:
             yield batch, {depth: states.cpu().float().numpy() for depth, states in found.items()}
 
     def save(self, folder: Path) -> None:
-        settings = self.settings
-        if (source := Path(settings.name)).is_dir():
-            (folder / ENCODER_FOLDER).mkdir()
-            for file in _files_of(source):
-                shutil.copyfile(file, folder / ENCODER_FOLDER / file.name)
-            settings = settings.model_copy(update={"name": ENCODER_FOLDER, "revision": None})
-        write_json(folder / TRUNK_FILE, settings.model_dump())
-
-
-def _files_of(encoder: Path) -> list[Path]:
-    files = [file for pattern in _COPIED for file in encoder.glob(pattern)]
-    if not any(file.suffix == ".safetensors" for file in files):
-        raise PclError(
-            f"The encoder in {encoder} has no safetensors file, and a detector holds no pickle. "
-            "Load it with transformers and call save_pretrained."
-        )
-    return [file for file in files if file.name not in _NOT_COPIED and file.name[0] != "."]
+        save_settings(self.settings, folder)

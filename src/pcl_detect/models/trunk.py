@@ -1,12 +1,14 @@
 """A trunk is an encoder's frozen layers. Torch runs one, or ONNX Runtime does."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
 from pydantic import BaseModel
 
-from pcl_detect.core.files import read_json
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.files import read_json, write_json
 from pcl_detect.features.pairs import Pairing
 from pcl_detect.features.tokens import Tokens
 from pcl_detect.models.tally import Floats
@@ -18,6 +20,10 @@ GRAPH_FILE = "trunk.onnx"
 SKELETON_FILE = "skeleton.onnx"
 # A copy of an encoder that was a folder, and so has no name to be fetched by.
 ENCODER_FOLDER = "encoder"
+# What transformers reads, from a folder that may also hold the weights in other formats.
+_COPIED = ("*.json", "*.txt", "*.model", "*.safetensors")
+# An encoder's folder may be a detector's, but its copy is none.
+_NOT_COPIED = ("detector.json",)
 
 # By the number of layers passed: [tokens, width], with the sequences end to end.
 States = Mapping[int, Floats]
@@ -54,3 +60,23 @@ def trunk_settings(folder: Path) -> TrunkSettings:
     if (copy := folder / ENCODER_FOLDER).is_dir():
         return settings.model_copy(update={"name": str(copy)})
     return settings
+
+
+def save_settings(settings: TrunkSettings, folder: Path) -> None:
+    """With a copy of the encoder, if that is a folder."""
+    if (source := Path(settings.name)).is_dir():
+        (folder / ENCODER_FOLDER).mkdir()
+        for file in _files_of(source):
+            shutil.copyfile(file, folder / ENCODER_FOLDER / file.name)
+        settings = settings.model_copy(update={"name": ENCODER_FOLDER, "revision": None})
+    write_json(folder / TRUNK_FILE, settings.model_dump())
+
+
+def _files_of(encoder: Path) -> list[Path]:
+    files = [file for pattern in _COPIED for file in encoder.glob(pattern)]
+    if not any(file.suffix == ".safetensors" for file in files):
+        raise PclError(
+            f"The encoder in {encoder} has no safetensors file, and a detector holds no pickle. "
+            "Load it with transformers and call save_pretrained."
+        )
+    return [file for file in files if file.name not in _NOT_COPIED and file.name[0] != "."]

@@ -33,7 +33,9 @@ def by_sentence(job: Job, pairs: Pairs) -> tuple[Job, Pairs]:
             {s["label"] for s in spans if any((starts < s["end"]) & (s["start"] < ends))}
         )
     for category in CATEGORIES:
-        table.loc[marked.index, category] = [int(category in each) for each in touched]
+        table.loc[marked.index, category] = np.array(
+            [category in each for each in touched], np.int8
+        )
     table.loc[marked.index[[not each for each in touched]], [PCL, "grade"]] = 0, BORDERLINE
 
     each_alone = replace(pairs, rows=np.arange(len(pairs.tokens), dtype=np.int32))
