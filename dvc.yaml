@@ -76,6 +76,7 @@ stages:
         - src/pcl_detect/evaluation/probes.py
         - src/pcl_detect/evaluation/probes.yaml
         - src/pcl_detect/evaluation/respectful.yaml
+        - src/pcl_detect/evaluation/voices.yaml
       outs:
         - data/features/${item}: *uncached
 
@@ -101,6 +102,7 @@ stages:
         - src/pcl_detect/evaluation/probes.py
         - src/pcl_detect/evaluation/probes.yaml
         - src/pcl_detect/evaluation/respectful.yaml
+        - src/pcl_detect/evaluation/voices.yaml
       outs:
         - data/runs/${item}.zip
 

@@ -12,7 +12,7 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Transformer
 from pcl_detect.features.devices import pick_device
 from pcl_detect.features.kernels import onednn_product
-from pcl_detect.features.trunk import encode
+from pcl_detect.features.trunk import encode_depths
 from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
 from pcl_detect.training.transformer.loop import NetworkLearner
@@ -33,7 +33,8 @@ def measure_encoding() -> Results:
     encoding, multiplying = Clock(), {kernel: Clock() for kernel in products}
     for sequences in np.array_split(np.arange(len(tokens)), ROUNDS):
         with tempfile.TemporaryDirectory() as folder, encoding.running():
-            encode(model, tokens.take(sequences), recipe.encoder.frozen_layers, Path(folder))
+            folders = {recipe.encoder.frozen_layers: Path(folder)}
+            encode_depths(model, tokens.take(sequences), folders)
         for kernel, multiply in products.items():
             with multiplying[kernel].running():
                 for _ in range(PRODUCTS_PER_ROUND):
@@ -68,7 +69,7 @@ def measure_sweep() -> Results:
         network.model.to(device)
         if frozen := recipe.encoder.frozen_layers:
             with encoding.running():
-                encode(network.model, pairs.tokens, frozen, folder)
+                encode_depths(network.model, pairs.tokens, {frozen: folder})
         run = NetworkLearner(network, Inputs(pairs, folder), binary_job(rows), recipe)
         with clock.running():
             for step in range(len(run.batches)):

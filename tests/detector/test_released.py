@@ -61,11 +61,13 @@ def test_a_detector_can_be_pickled_after_use(name, monkeypatch):
     pd.testing.assert_frame_equal(pickle.loads(pickled).predict(texts), answers)
 
 
-@pytest.mark.parametrize("name", ["format_1/tiny", "format_2/export", "format_3/export"])
+@pytest.mark.parametrize(
+    "name", ["format_1/tiny", "format_2/export", "format_3/export", "format_3/phrases"]
+)
 def test_a_loaded_detector_is_untouched_when_its_files_are_copied_over(name, tmp_path):
     folder, texts = shutil.copytree(RELEASED / name, tmp_path / "served"), ["Poor souls."]
     served = Detector.load(folder)
-    for file in folder.iterdir():
+    for file in folder.rglob("*.*"):
         with file.open("r+b") as content:
             content.write(bytes(file.stat().st_size))
     expected = Detector.load(RELEASED / name).predict(texts)

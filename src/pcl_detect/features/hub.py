@@ -84,7 +84,7 @@ def load_model(
     return model
 
 
-def load_encoder(name: str, revision: str | None, depth: int) -> Any:
+def load_encoder(name: str, revision: str | None, depth: int, **options: Any) -> Any:
     """With no head. A family whose layers can be cut keeps only the first `depth` of them."""
     from transformers import AutoModel
 
@@ -92,7 +92,9 @@ def load_encoder(name: str, revision: str | None, depth: int) -> Any:
 
     config = load_config(name, revision)
     if can_cut(config):
-        return load_model(AutoModel, name, revision, new=("pooler",), num_hidden_layers=depth)
+        return load_model(
+            AutoModel, name, revision, new=("pooler",), num_hidden_layers=depth, **options
+        )
     # Others stay whole: many normalise their last layer's states, so a cut would change those.
-    model = load_model(AutoModel, name, revision, new=("pooler", "decoder."))
+    model = load_model(AutoModel, name, revision, new=("pooler", "decoder."), **options)
     return model.get_encoder() if config.is_encoder_decoder else model

@@ -83,10 +83,6 @@ def encode_pairs(
         encode_depths(model, Tokens.load(pairs / TOKENS_FILE), folders)
 
 
-def encode(model: Any, tokens: Tokens, frozen_layers: int, folder: Path) -> None:
-    encode_depths(model, tokens, {frozen_layers: folder})
-
-
 def encode_depths(model: Any, tokens: Tokens, folders: dict[int, Path]) -> None:
     """Write the shards that the folders do not hold yet."""
     model.eval()

@@ -45,7 +45,12 @@ class TorchTrunk:
         from pcl_detect.features.devices import pick_device
 
         device = pick_device(self._device)
-        model = load_encoder(self._source, self.settings.revision, max(self.settings.depths))
+        given = self.settings
+        # Mapped weights would change with their file, which only the Hub's cache never does.
+        in_folder = Path(given.name).is_dir()
+        model = load_encoder(
+            self._source, given.revision, max(given.depths), disable_mmap=in_folder
+        )
         return model.to(device)
 
     @cached_property
