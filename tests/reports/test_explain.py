@@ -71,6 +71,20 @@ def test_a_document_is_shown_in_either_order_with_advice(detector):
     assert page.count("<mark>") == 1
 
 
+@pytest.mark.parametrize("options", [[], ["--input-format", "txt"]])
+def test_piped_text_is_shown_and_accepted_as_it_was_written(detector, monkeypatch, options):
+    Path("a.txt").write_text(
+        "- 1. Ask ann@example.org today. These poor\nsouls wait.\n\nWe open at six."
+    )
+    for accept in ([], ["--verdicts", "v.csv", "--accept"]):
+        with Path("a.txt").open() as piped:
+            monkeypatch.setattr("sys.stdin", piped)
+            page = page_of("-", *options, *accept)
+        phrase = "These poor souls wait" if accept else "<mark>These poor souls wait</mark>"
+        assert f">1. Ask ann@example.org today. {phrase}.</p>" in page
+    assert pcl("check", "a.txt", "--verdicts", "v.csv") is None
+
+
 def test_a_folder_is_explained_and_the_page_names_what_was_not(detector):
     Path("drafts").mkdir()
     for name in ("appeal.docx", "encrypted.pdf"):

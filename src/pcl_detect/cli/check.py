@@ -5,7 +5,7 @@ from typer import Argument, Exit, Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.cli.draft_options import Accept, Exclude, Skip, VerdictsFile, kinds_of
-from pcl_detect.cli.options import DEFAULT_MODEL, Device, Encoding, Model, Threshold
+from pcl_detect.cli.options import DEFAULT_MODEL, Device, DocumentFormat, Encoding, Model, Threshold
 from pcl_detect.reports.status import Strictness, exit_as_failed_on_error
 
 
@@ -32,7 +32,7 @@ def check(
     exclude: Exclude = None,
     skip: Skip = None,
     input_format: Annotated[
-        Literal["docx", "pdf", "html", "markdown", "rst", "txt"] | None,
+        DocumentFormat | None,
         Option(case_sensitive=False, help="[default: by the file's suffix]"),
     ] = None,
     encoding: Encoding = "utf-8",

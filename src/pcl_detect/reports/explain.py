@@ -16,6 +16,7 @@ from pcl_detect.predicting.texts import TextInput
 from pcl_detect.reports.acceptance import Acceptance
 from pcl_detect.reports.explain_page import Entry, render_page
 from pcl_detect.reports.explain_word import one_word_file, write_commented
+from pcl_detect.reports.paragraph_review import shifted
 from pcl_detect.reports.reviewing import Reviewer
 from pcl_detect.reports.terminal import show_faults, tell
 from pcl_detect.tables.read import FORMATS as TABLE_FORMATS
@@ -25,7 +26,8 @@ from pcl_detect.tables.read import Source
 def choose_input(table: TextInput, drafts: Drafts) -> TextInput | Drafts:
     """The two ways to read what the command line names."""
     # A text file is a draft here, so that its paragraphs are those of `pcl check`.
-    is_draft = document_format(drafts.paths[0]) and not (drafts.format or table.split)
+    format = drafts.format or document_format(drafts.paths[0])
+    is_draft = format in FORMATS and table.split != "lines"
     if not (drafts.paths[1:] or is_draft or is_documents(table.source)):
         if drafts.exclude or drafts.skip:
             raise PclError(f"--exclude and --skip are for documents, not {table.source.name}.")
@@ -89,7 +91,9 @@ def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
     _check_size(given, given.count_rows(stop_after=MOST_EXPLAINED) or 0)
     chunks, total = [], 0
     with given.open() as table:
-        for chunk in given.chunks(table, reviewer.detector.manifest.kind):
+        column, detector = table.require(given.text_column), reviewer.detector
+        kind = detector.manifest.kind
+        for chunk in given.chunks(table, kind, reads_sentences=detector.reads_sentences):
             # A pipe cannot be counted beforehand.
             _check_size(given, total := total + len(chunk.rows))
             chunks.append(chunk)
@@ -97,7 +101,10 @@ def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
     with progress_bar(None, "Explaining", total=total, unit="row", delay=1) as bar:
         for chunk in chunks:
             reviews = reviewer.rows(chunk.texts, chunk.keywords)
-            for text, review in zip(chunk.texts, reviews, strict=True):
+            for row, scored, review in zip(chunk.rows, chunk.texts, reviews, strict=True):
+                # Piped text is scored without its bullet, and shown as it was written.
+                text = table.text(row, column)
+                review = shifted(review, len(text) - len(scored))
                 yield Entry(f"paragraph {next(numbers)}", text, review)
             bar.update(len(chunk.rows))
 

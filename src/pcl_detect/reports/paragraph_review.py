@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from operator import add
 from typing import Any
 
 from pcl_detect.core.text import Span
@@ -27,7 +26,7 @@ def review_paragraphs(
         for paragraph, start in zip(paragraphs, starts, strict=True)
     ]
     reviews = review(detector, texts, keywords, **options)
-    return [_moved(each, partial(add, start)) for each, start in zip(reviews, starts, strict=True)]
+    return list(map(shifted, reviews, starts))
 
 
 def review_typed(
@@ -47,6 +46,10 @@ def review_typed(
         _moved(each, partial(typed_offset, paragraph))
         for each, paragraph in zip(reviews, paragraphs, strict=True)
     ]
+
+
+def shifted(found: Review | None, by: int) -> Review | None:
+    return _moved(found, lambda offset: offset + by)
 
 
 def _moved(found: Review | None, move: Callable[[int], int]) -> Review | None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.names import DetectorName
 from pcl_detect.detector.review import Review, review
 from pcl_detect.documents import Document, Paragraph
 from pcl_detect.predicting.texts import CHUNK_SIZES
@@ -25,7 +25,7 @@ class Reviewed:
 class Reviewer:
     """The detector, which is loaded only once the input has passed, and how to use it."""
 
-    model: str | Path
+    model: DetectorName
     device: str = "auto"
     threshold: float | None = None
     find_keywords: bool = True
