@@ -46,6 +46,16 @@ def test_a_file_saved_meanwhile_stays(target, existed):
     assert everything(target.parent) == {"labels.csv": "by hand"}
 
 
+def test_a_folders_files_are_synced_before_it_is_put_in_place(tmp_path, monkeypatch):
+    placed = []
+    monkeypatch.setattr(os, "fsync", lambda _: placed.append((tmp_path / "run").exists()))
+    with whole(tmp_path / "run") as folder:
+        (folder / "inner").mkdir(parents=True)
+        for name in ("weights", "inner/logits"):
+            (folder / name).write_text("1")
+    assert placed == [False, False]
+
+
 def test_a_private_file_stays_private(target):
     target.chmod(0o600)
     replace(target)

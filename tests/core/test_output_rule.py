@@ -118,7 +118,7 @@ def test_an_edited_output_is_kept(command):
     assert "--force" in refusal(*arguments, output)
 
 
-@pytest.mark.parametrize("command", ["predict", "sample", "prevalence", "plot"])
+@pytest.mark.parametrize("command", ["predict", "sample", "prevalence", "plot", "explain"])
 def test_force_replaces_any_file(command):
     arguments, written = COMMANDS[command]
     (output := Path(f"out.{written[0]}")).write_text("Mine.")

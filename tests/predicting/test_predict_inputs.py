@@ -207,5 +207,9 @@ def test_tables_in_a_folder_of_documents_are_not_passed_over_silently(predict):
     assert "tables such as 0.parquet are not read" in result.stderr
 
 
+def test_a_folder_is_no_csv_table(predict):
+    assert "is a folder" in predict({"parts/a.csv": "text\n"}, "parts", "--input-format=csv").error
+
+
 def test_an_unknown_format_lists_both_kinds(predict):
     assert "csv, docx, " in predict({"a.xyz": ""}).error

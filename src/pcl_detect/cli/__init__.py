@@ -1,6 +1,6 @@
 """The `pcl` command: a module per subcommand, which holds its options.
 
-Each imports its work from `commands` only when it runs, so that help is instant.
+Each imports its work only when it runs, so that help is instant.
 """
 
 from importlib import import_module

@@ -83,13 +83,6 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PCL_CACHE") or user_cache_path("pcl-detect", appauthor=False))
 
 
-@contextmanager
-def whole_folder(target: Path) -> Iterator[Path]:
-    with whole(target) as draft:
-        draft.mkdir()
-        yield draft
-
-
 def write_json(path: Path, content: object) -> None:
     text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
     with whole(path) as draft:

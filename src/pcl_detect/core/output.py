@@ -212,11 +212,3 @@ def _move_in(draft: Path, target: Path, last: str | None) -> None:
             f"{target / taken[0]} was saved meanwhile, and has been left alone. The finished "
             f"result is in {target / home.name}."
         )
-
-
-@contextmanager
-def output_folder(target: Path) -> Iterator[Path]:
-    """Until `pipeline.init` calls `new_folder`."""
-    with new_folder(target) as draft:
-        draft.rmdir()
-        yield draft

@@ -19,7 +19,7 @@ from distributed import Client, KilledWorker, get_worker
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import Manifest
-from pcl_detect.detector.names import as_seen_elsewhere
+from pcl_detect.detector.names import DetectorName, as_seen_elsewhere
 from pcl_detect.predicting.texts import Chunk
 
 CONNECT_SECONDS = 10
@@ -32,7 +32,7 @@ _one_at_a_time = threading.Lock()
 
 def predict_on_cluster(
     address: str,
-    model: str,
+    model: DetectorName,
     manifest: Manifest,
     device: str,
     options: dict[str, Any],

@@ -28,7 +28,7 @@ def table_or_documents(table: TextInput, paths: Sequence[Path]) -> TextInput:
 def is_documents(source: Source) -> bool:
     """A text file by itself is read as a table, which streams and has no limit on its length."""
     if source.path != STANDARD_STREAM and source.path.is_dir():
-        return not source.parts
+        return not source.parts and source.format in (None, *documents.FORMATS)
     kind = source.format or documents.document_format(source.path) or source.kind or "txt"
     if kind not in (known := {*FORMATS, *documents.FORMATS}):
         raise PclError(

@@ -15,7 +15,7 @@ from pcl_detect.core.progress import progress_bar
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import Manifest, load_manifest
 from pcl_detect.detector.learnt import LEARNT_SUFFIX, learnt_digest
-from pcl_detect.detector.names import name_of
+from pcl_detect.detector.names import DetectorName, name_of
 from pcl_detect.predicting.texts import Chunk, TextInput
 from pcl_detect.tables.read import format_of
 from pcl_detect.tables.table import Row, Table
@@ -40,7 +40,7 @@ class _Scoring(NamedTuple):
 
 def predict(
     given: TextInput,
-    model: str,
+    model: DetectorName,
     output: Path,
     *,
     output_format: str | None = None,
@@ -76,7 +76,7 @@ def predict(
     given.check_all_read()
 
 
-def _in_this_process(model: str, device: str, options: dict[str, Any]) -> _Scoring:
+def _in_this_process(model: DetectorName, device: str, options: dict[str, Any]) -> _Scoring:
     detector = Detector.load(model, device)
 
     def score(chunks: Iterator[Chunk]) -> _Scored:
@@ -86,7 +86,9 @@ def _in_this_process(model: str, device: str, options: dict[str, Any]) -> _Scori
     return _Scoring(detector.name, detector.manifest, score, detector.reads_sentences)
 
 
-def _on_cluster(address: str, model: str, device: str, options: dict[str, Any]) -> _Scoring:
+def _on_cluster(
+    address: str, model: DetectorName, device: str, options: dict[str, Any]
+) -> _Scoring:
     """Only the workers load the weights. Dask is an extra, so it is imported here."""
     from pcl_detect.predicting.cluster import predict_on_cluster
 

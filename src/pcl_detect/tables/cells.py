@@ -36,7 +36,9 @@ def own_cells(table: Table, rows: list[Row]) -> Iterator[list[Any]]:
 
 
 def added_cells(predictions: "pd.DataFrame") -> list[list[Any]]:
-    return list(predictions.to_numpy(object, na_value=None).tolist())
+    cells = predictions.to_numpy(object, copy=True)
+    cells[predictions.isna().to_numpy()] = None
+    return list(cells.tolist())
 
 
 def as_json(value: object) -> str:
