@@ -1,6 +1,8 @@
 """What holds for every format."""
 
+import io
 import tracemalloc
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -16,7 +18,7 @@ from pcl_detect.documents import (
     text_to_score,
 )
 from pcl_detect.documents import read_document as read_file
-from pcl_detect.documents.pdf import read as pdf
+from pcl_detect.documents.office import zipped
 
 APPEAL = [
     "Winter appeal",
@@ -40,6 +42,8 @@ APPEAL = [
     ("suffix", "unit", "numbers"),
     [
         ("docx", "paragraph", [1, 2, 3, 4, 5, 6, 7, 8]),
+        ("odt", "paragraph", [1, 2, 3, 4, 5, 6, 7, 8]),
+        ("rtf", "paragraph", [1, 2, 3, 4, 5, 6, 7, 8]),
         ("pdf", "page", [1, 1, 1, 1, 1, 1, 1, 2]),
         ("html", "line", [20, 21, 25, 29, 31, 35, 39, 46]),
         ("txt", "line", [1, 2, 3, 4, 5, 6, 7, 8]),
@@ -53,7 +57,7 @@ def test_one_draft_reads_alike_in_each_format_that_libreoffice_saves(suffix, uni
     assert scored(document)[5] == "Write to or read our report at for the accounts."
 
 
-@pytest.mark.parametrize("suffix", ["docx", "pdf", "html"])
+@pytest.mark.parametrize("suffix", ["docx", "odt", "pdf", "html"])
 def test_skipped_headings_are_named_as_left_out_on_purpose(suffix):
     document = read_file(SAVED / f"appeal.{suffix}")
     rest = document.without({"heading"})
@@ -155,10 +159,18 @@ def test_newlines_take_memory_in_proportion(name):
     [
         ("a.pdf", (SAVED / "encrypted.pdf").read_bytes(), "is encrypted"),
         ("a.docx", (SAVED / "encrypted.docx").read_bytes(), "is encrypted"),
-        ("a.docx", (SAVED / "old.doc").read_bytes(), "old .doc format"),
+        ("a.docx", (SAVED / "old.doc").read_bytes(), "old format.*again as .docx"),
         ("a.doc", (SAVED / "old.doc").read_bytes(), r"Save it as \.docx\.$"),
         ("a.docx", (SAVED / "appeal.docx").read_bytes()[:4000], "is damaged"),
         ("a.pdf", (SAVED / "appeal.pdf").read_bytes()[:4000], "is damaged"),
+        ("a.odt", (SAVED / "appeal.odt").read_bytes()[:4000], "is damaged"),
+        ("a.rtf", (SAVED / "appeal.rtf").read_bytes()[:4000], "cut short"),
+        ("a.rtf", b"Plain text", "is not in Rich Text Format"),
+        ("a.pptx", (SAVED / "appeal.docx").read_bytes(), "is not a PowerPoint file"),
+        ("a.pptx", (SAVED / "encrypted.docx").read_bytes(), "is encrypted"),
+        ("a.mbox", b"From a@example.org", r"Save each message as \.eml or \.html\.$"),
+        ("a.key", b"PK\0", r"Save it as \.docx, \.pdf or \.txt\.$"),
+        ("a.njk", b"<p>", "say which with --input-format"),
         ("a.docx", b"", "is damaged"),
         ("a.pdf", b"", "is damaged"),
         ("a.txt", "café".encode("cp1252"), "--encoding"),
@@ -183,11 +195,22 @@ def test_another_encoding_is_read_once_named_and_an_empty_file_is_noted():
         (read, "LARGEST_DOCUMENT", 900, "txt", "900 bytes"),
         (content, "MOST_CHARACTERS", 500, "docx", "500 characters"),
         (content, "MOST_CHARACTERS", 500, "pdf", "500 characters"),
+        (content, "MOST_CHARACTERS", 500, "odt", "500 characters"),
+        (content, "MOST_CHARACTERS", 500, "rtf", "500 characters"),
         (content, "MOST_MARKUP", 20, "html", "20 characters of markup"),
-        (pdf, "MOST_PAGES", 1, "pdf", "1 pages"),
+        (content, "MOST_PAGES", 1, "pdf", "1 pages"),
     ],
 )
 def test_limits_are_named(monkeypatch, module, limit, value, suffix, message):
     monkeypatch.setattr(module, limit, value)
     with pytest.raises(PclError, match=f"past the limit of {message}"):
         read_file(SAVED / f"appeal.{suffix}")
+
+
+@pytest.mark.parametrize("suffix", ["docx", "odt", "pptx"])
+def test_a_small_file_that_unpacks_large_is_refused(monkeypatch, suffix):
+    monkeypatch.setattr(zipped, "LARGEST_UNPACKED", 10**6)
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
+        package.writestr("media/blank.bmp", bytes(10**6 + 1))
+    with pytest.raises(PclError, match="1,000,000 bytes unpacked"):
+        parsed(f"a.{suffix}", saved.getvalue())

@@ -10,7 +10,7 @@ from pcl_detect.documents import find_documents, search
 def site(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in [
-        *("b.md", "a/z.DOCX", "a/~$z.docx", ".git/c.txt", "._b.md", "c.odt", "legal/terms.qmd"),
+        *("b.md", "a/z.DOCX", "a/~$z.docx", ".git/c.txt", "._b.md", "c.doc", "legal/terms.qmd"),
         *("legal/old.rst", "logo.png", "a/logo.PNG", "page.njk", "LICENSE"),
     ]:
         Path("site", name).parent.mkdir(parents=True, exist_ok=True)
@@ -18,7 +18,7 @@ def site(tmp_path, monkeypatch):
     return Path("site")
 
 
-DRAFTS = ["a/z.DOCX", "b.md", "c.odt", "legal/old.rst", "legal/terms.qmd"]
+DRAFTS = ["a/z.DOCX", "b.md", "c.doc", "legal/old.rst", "legal/terms.qmd"]
 
 
 def test_a_folder_gives_its_drafts_and_counts_what_it_passes_over(site):
@@ -81,8 +81,8 @@ def test_a_format_holds_for_the_text_files_of_a_folder(site):
     assert {file.name: found.format_of(file) for file in found.documents} == {
         "z.DOCX": None,
         "b.md": "html",
-        "c.odt": None,
+        "c.doc": None,
         "page.njk": "html",
     }
     assert found.passed_over == {".png": 2, ".xlsx": 1}
-    assert search(site / "c.odt", format="html").format_of(site / "c.odt") == "html"
+    assert search(site / "c.doc", format="html").format_of(site / "c.doc") == "html"

@@ -8,7 +8,6 @@ from support.reading import SAVED, SENTENCE, left_out, parsed, scored, texts, un
 
 from pcl_detect import PclError
 from pcl_detect.documents import WordFile, read_document
-from pcl_detect.documents.word import read as word
 
 OOXML = "http://schemas.openxmlformats.org"
 LINKS = f"{OOXML}/officeDocument/2006/relationships"
@@ -257,13 +256,3 @@ def test_a_link_finds_its_part_in_any_letter_case():
 def test_a_file_of_pictures_alone_is_refused():
     with pytest.raises(PclError, match="probably scanned"):
         parsed("a.docx", word_file(drawing('<wp:docPr descr="A page"/><a:blip/>')))
-
-
-def test_a_small_word_file_that_unpacks_large_is_refused(monkeypatch):
-    monkeypatch.setattr(word, "LARGEST_UNPACKED", 10**6)
-    with zipfile.ZipFile(
-        saved := io.BytesIO(word_file(PLEA)), "a", zipfile.ZIP_DEFLATED
-    ) as package:
-        package.writestr("word/media/blank.bmp", bytes(10**6))
-    with pytest.raises(PclError, match="1,000,000 bytes unpacked"):
-        parsed("a.docx", saved.getvalue())

@@ -17,6 +17,10 @@ def texts(document):
     return [paragraph.text for paragraph in document.paragraphs]
 
 
+def placed(document):
+    return [(str(each.place), each.kind, each.text) for each in document.paragraphs]
+
+
 def scored(document):
     """What a detector is given, without the blanks."""
     return [" ".join(each.scored_text.split()) for each in document.paragraphs if each.has_prose]

@@ -1,15 +1,20 @@
 """What a reader is given, and where it notes what it leaves out."""
 
 import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pcl_detect.core.errors import PclError
+from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.core.limits import LONGEST_TEXT
-from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_MARKUP
+from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_MARKUP, MOST_PAGES
 from pcl_detect.documents.paragraphs import Place
 
+MARGIN = "a running head or page number"
 SCAN = "a picture that may be scanned text"
+# A larger picture in a text may be a scan. This is half of A4, in square millimetres.
+HALF_A_PAGE = 210 * 297 / 2
 
 
 class Unread(NamedTuple):
@@ -54,6 +59,26 @@ class Content:
                 f"{self.name} is past the limit of {MOST_MARKUP:,} characters of markup "
                 "(<, >, & and =). Split it."
             )
+
+    def check_pages(self, count: int, unit: str) -> None:
+        if count > MOST_PAGES:
+            raise PclError(f"{self.name} is past the limit of {MOST_PAGES:,} {unit}. Split it.")
+
+    @contextmanager
+    def damage_named(self, kind: str, suffix: str) -> Iterator[None]:
+        try:
+            yield
+        except PclError:
+            raise
+        # Damage shows as any of a dozen errors, of zipfile, zlib, lxml and the format's library.
+        except Exception as error:
+            raise PclError(
+                f"{self.name} is damaged, or is not {kind} ({first_line(error)}). Open it and save "
+                f"it again as {suffix}."
+            ) from error
+
+    def encrypted(self) -> PclError:
+        return PclError(f"{self.name} is encrypted. Save a copy without the password.")
 
     def only_pictures(self) -> PclError:
         return PclError(

@@ -17,6 +17,12 @@ def _suffixes(listed: str) -> frozenset[str]:
 FORMATS = {
     "docx": Format((".docx",), "word.read"),
     "pdf": Format((".pdf",), "pdf.read"),
+    "odt": Format((".odt",), "odt"),
+    "rtf": Format((".rtf",), "rtf"),
+    "pptx": Format((".pptx",), "slides"),
+    "eml": Format((".eml",), "mail"),
+    "srt": Format((".srt",), "subtitles"),
+    "vtt": Format((".vtt",), "subtitles"),
     "html": Format((".html", ".htm", ".xhtml"), "web.read"),
     "markdown": Format((".md", ".markdown", ".mdx", ".qmd", ".rmd"), "markdown.read"),
     "txt": Format((".txt", ".text"), "plain"),
@@ -31,7 +37,6 @@ OTHER_DRAFTS = {
     suffix: advice
     for suffixes, advice in {
         ".doc .docm .dot .dotx .fodt .ott .pages .wpd": "Save it as .docx.",
-        ".odt .rtf": "Save it as .docx.",
         ".fodp .odp .potx .pps .ppsx .ppt .pptm": "Save it as .pptx.",
         ".emlx .mbox .msg .oft": "Save each message as .eml or .html.",
         ".ass .sbv .scc .ssa .ttml": "Save it as .srt or .vtt.",

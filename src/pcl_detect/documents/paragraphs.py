@@ -15,6 +15,7 @@ Unit = Literal[
     "header",
     "footer",
     "picture",
+    "text box",
     "slide",
     "slide notes",
     "subject",

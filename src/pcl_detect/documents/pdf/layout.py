@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import simplemma
 
-from pcl_detect.documents.content import Content
+from pcl_detect.documents.content import MARGIN, Content
 from pcl_detect.documents.paragraphs import BULLET, SENTENCE_END, Kind, Paragraph, Piece, Place
 from pcl_detect.documents.pdf.running_heads import Line, running_heads
 
@@ -34,7 +34,7 @@ def paragraphs_of(pages: list[list[Line]], content: Content | None = None) -> It
             is_top = all(other.baseline <= line.baseline for other in pages[line.page - 1])
             groups.insert(0 if is_top else len(groups), [line])
         elif content:
-            content.leave_out(Place("page", line.page), "a running head or page number")
+            content.leave_out(Place("page", line.page), MARGIN)
     for group in sorted(groups, key=lambda group: group[0].page):
         yield _joined(group, "heading" if group[0].size > largest else "other")
 

@@ -14,7 +14,6 @@ from pypdfium2 import raw
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.documents.content import SCAN, Content
-from pcl_detect.documents.limits import MOST_PAGES
 from pcl_detect.documents.paragraphs import Paragraph, Place
 from pcl_detect.documents.pdf.extras import BARE, annotation_paragraphs, name_graphics
 from pcl_detect.documents.pdf.layout import paragraphs_of
@@ -34,17 +33,14 @@ def read(content: Content) -> Iterator[Paragraph]:
             pages, typed = _pages(document, content)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            cause = "is encrypted. Save a copy without the password."
-        else:
-            cause = "is damaged, or is not a PDF. Export it again."
-        raise PclError(f"{content.name} {cause}") from error
+            raise content.encrypted() from error
+        raise PclError(f"{content.name} is damaged, or is not a PDF. Export it again.") from error
     return merge(paragraphs_of(pages, content), typed, key=lambda each: each.pieces[0].place.number)
 
 
 def _pages(document: Any, content: Content) -> tuple[list[list[Line]], list[Paragraph]]:
     """The lines of each page, and the paragraphs that were typed into its forms."""
-    if len(document) > MOST_PAGES:
-        raise PclError(f"{content.name} is past the limit of {MOST_PAGES:,} pages. Split it.")
+    content.check_pages(len(document), "pages")
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
         content.cannot_read(Place("page", 1), "a form that only Adobe's programs show")
     elif document.get_formtype() == raw.FORMTYPE_ACRO_FORM:

@@ -33,7 +33,7 @@ def read(content: Content) -> Iterator[Paragraph]:
         # As in a browser, a page's own byte order mark or <meta charset> holds. Nothing is guessed.
         declared = detect(content.data, Detection(threshold=1.0))
         content = replace(content, encoding=declared.codec or content.encoding)
-    return _paragraphs(SourceText(content.text()), content)
+    return page_text_paragraphs(content.text(), content)
 
 
 def marked_html(html: str, start: int = 0) -> str:
@@ -48,8 +48,9 @@ def with_end_tags(html: str) -> str:
     )
 
 
-def _paragraphs(source: SourceText, content: Content) -> Iterator[Paragraph]:
-    content.check_markup(source.text)
+def page_text_paragraphs(page: str, content: Content) -> Iterator[Paragraph]:
+    content.check_markup(page)
+    source = SourceText(page)
     text, sentences = without_tags(source, content, php=True)
     html, has_text = marked_html(text), False
     if content.name.lower().endswith(".xhtml"):

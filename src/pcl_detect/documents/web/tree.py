@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import turbohtml
 from turbohtml import Comment, Element, Node, Text
 
-from pcl_detect.documents.content import Content
+from pcl_detect.documents.content import MARGIN, Content
 from pcl_detect.documents.paragraphs import Paragraph, Piece, Place, is_label
 from pcl_detect.documents.web.elements import (
     BLOCKS,
@@ -185,7 +185,7 @@ class _Reader:
         if setting := self._setting:
             paragraph = Paragraph(self._pieces, setting.kind)
             if setting.in_margin and paragraph.text and is_label(paragraph.text):
-                self._content.leave_out(paragraph.place, "a running head or page number")
+                self._content.leave_out(paragraph.place, MARGIN)
             else:
                 self.finished.append((paragraph, setting.in_body))
         self.finished += self._asides

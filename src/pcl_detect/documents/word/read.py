@@ -1,9 +1,6 @@
 """Word's .docx: its body, notes, pictures, headers and footers."""
 
-import io
-import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,17 +10,14 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
-from pcl_detect.core.errors import PclError, first_line
-from pcl_detect.documents.content import Content
-from pcl_detect.documents.limits import LARGEST_UNPACKED
+from pcl_detect.documents.content import MARGIN, Content
+from pcl_detect.documents.office.package import mended
+from pcl_detect.documents.office.zipped import open_zip
 from pcl_detect.documents.paragraphs import Kind, Paragraph, Piece, Place, Unit, is_label
-from pcl_detect.documents.word.package import mended
 from pcl_detect.documents.word.pictures import PICTURES, is_image, picture_texts, unreadable
 from pcl_detect.documents.word.styles import Styles
 from pcl_detect.documents.word.text import PARAGRAPH, Leaf, passages, seen
 
-# Both an encrypted .docx and an old .doc are such a container, and not a zip file.
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _NOTES: dict[Unit, str] = {
     "footnote": RELATIONSHIP_TYPE.FOOTNOTES,
     "endnote": RELATIONSHIP_TYPE.ENDNOTES,
@@ -43,7 +37,7 @@ class Located(NamedTuple):
 
 def read(content: Content) -> Iterator[Paragraph]:
     document, has_text = open_word(content), False
-    with _damage_named(content):
+    with content.damage_named("a Word document", ".docx"):
         for located in located_texts(document, content):
             has_text |= located.place.unit == "paragraph" or not is_image(located.element)
             yield from _paragraphs(located)
@@ -52,31 +46,8 @@ def read(content: Content) -> Iterator[Paragraph]:
 
 
 def open_word(content: Content) -> WordDocument:
-    if content.data.startswith(_COMPOUND_FILE):
-        if "EncryptedPackage".encode("utf-16-le") in content.data:
-            raise PclError(f"{content.name} is encrypted. Save a copy without the password.")
-        raise PclError(f"{content.name} is in Word's old .doc format. Save it again as .docx.")
-    with _damage_named(content), zipfile.ZipFile(io.BytesIO(content.data)) as package:
-        # zipfile unpacks no more than a part declares.
-        if sum(part.file_size for part in package.infolist()) > LARGEST_UNPACKED:
-            raise PclError(
-                f"{content.name} is past the limit of {LARGEST_UNPACKED:,} bytes unpacked."
-            )
+    with content.damage_named("a Word document", ".docx"), open_zip(content, ".docx") as package:
         return docx.Document(mended(package))
-
-
-@contextmanager
-def _damage_named(content: Content) -> Iterator[None]:
-    try:
-        yield
-    except PclError:
-        raise
-    # Damage shows as any of a dozen errors, of zipfile, zlib, lxml and python-docx.
-    except Exception as error:
-        raise PclError(
-            f"{content.name} is damaged, or is not a Word document ({first_line(error)}). Open it "
-            "and save it again as .docx."
-        ) from error
 
 
 def located_texts(document: WordDocument, content: Content) -> Iterator[Located]:
@@ -126,7 +97,7 @@ def _story(
             content.leave_out(place, "code")
         text = "".join(leaf.text for leaf in passage.leaves)
         if text.strip() and unit in _MARGINS and is_label(text):
-            content.leave_out(place, "a running head or page number")
+            content.leave_out(place, MARGIN)
         elif text.strip():
             yield Located(place, passage.leaves, passage.kind, passage.element)
             column += len(text) + 1

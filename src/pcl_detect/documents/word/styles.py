@@ -1,22 +1,14 @@
 """What the styles of a Word file say about its text."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from docx.oxml.ns import qn
 
+from pcl_detect.documents.office import style_names
 from pcl_detect.documents.paragraphs import Kind
 
-# Whole names only: "Code of Conduct" is prose.
-_CODE = re.compile(
-    r"(?:source |html |inline )?code(?: ?(?:block|listing|sample|char))?|verbatim(?: char)?"
-    r"|(?:html )?preformatted(?: text)?"
-)
-_CONTENTS = re.compile(r"(?:toc|contents) \d")
-_HEADING = re.compile(r"heading(?: \d+)?|title|subtitle")
-_QUOTE = re.compile(r"(?:intense |block ?|pull ?)?(?:quote|quotations?)|block text")
 _BODY_LEVEL = "9"
 _qualified = cache(qn)
 
@@ -28,23 +20,17 @@ class Styles:
 
     def kind(self, paragraph: Any) -> Kind:
         styles = self._of(paragraph, "w:pPr", "w:pStyle")
-        if any(_QUOTE.fullmatch(_name(style)) for style in styles):
-            return "quote"
         level = _setting([paragraph, *styles], "w:pPr", "w:outlineLvl")
-        named = any(_HEADING.fullmatch(_name(style)) for style in styles)
-        return "heading" if named or level not in (None, _BODY_LEVEL) else "other"
+        return style_names.kind_of([*map(_name, styles)], level not in (None, _BODY_LEVEL))
 
     def not_prose(self, paragraph: Any) -> str | None:
         """What the paragraph is instead."""
-        for style in self._of(paragraph, "w:pPr", "w:pStyle")[:1]:
-            if _CODE.fullmatch(_name(style)):
-                return "a block of code"
-            if _CONTENTS.fullmatch(_name(style)):
-                return "a line of the table of contents"
-        return None
+        styles = self._of(paragraph, "w:pPr", "w:pStyle")
+        return style_names.not_prose(_name(styles[0])) if styles else None
 
     def is_code(self, run: Any) -> bool:
-        return any(_CODE.fullmatch(_name(each)) for each in self._of(run, "w:rPr", "w:rStyle")[:1])
+        styles = self._of(run, "w:rPr", "w:rStyle")
+        return bool(styles) and style_names.is_code(_name(styles[0]))
 
     def is_hidden(self, run: Any, paragraph: Any) -> bool:
         styles = [*self._of(run, "w:rPr", "w:rStyle"), *self._of(paragraph, "w:pPr", "w:pStyle")]

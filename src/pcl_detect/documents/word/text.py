@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from docx.oxml.ns import nsmap, qn
 from lxml.etree import XPath
 
+from pcl_detect.documents.office.drawings import FALLBACK
 from pcl_detect.documents.paragraphs import Kind
 from pcl_detect.documents.word.styles import Styles
 
@@ -24,8 +25,6 @@ _CHARACTERS = {
     qn("w:noBreakHyphen"): "-",
 }
 _DELETED = (qn("w:del"), qn("w:moveFrom"))
-# The second copy of a text box or picture, which is kept for old readers.
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _LEAVES = (TEXT, _FORMULA, qn("w:delText"), *_CHARACTERS)
 _BLOCKS = (PARAGRAPH, qn("w:tbl"), qn("w:sdt"), qn("w:altChunk"))
 _RUNS = (RUN, qn("m:r"))
@@ -76,7 +75,7 @@ def passages(root: Any, styles: Styles) -> Iterator[Passage]:
 def seen(root: Any, *tags: str) -> Iterator[Any]:
     """The elements with these tags, but for deleted ones and spare copies."""
     for element in root.iter(*tags):
-        if next(element.iterancestors(*_DELETED, _FALLBACK), None) is None:
+        if next(element.iterancestors(*_DELETED, FALLBACK), None) is None:
             yield element
 
 
@@ -90,7 +89,7 @@ def text_of(element: Any) -> str:
 def _add(passage: Passage, paragraph: Any, styles: Styles) -> None:
     for element in paragraph.iter(*_LEAVES):
         run = element.getparent()
-        holder = next(element.iterancestors(PARAGRAPH, _FALLBACK, *_DELETED))
+        holder = next(element.iterancestors(PARAGRAPH, FALLBACK, *_DELETED))
         if holder.tag == _DELETED[0]:
             passage.left_out.add("a tracked deletion")
         # A tab stop has the tag of a tab, and a text box holds paragraphs of its own.

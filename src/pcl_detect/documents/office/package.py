@@ -1,4 +1,4 @@
-"""Word files that python-docx refuses, although Word opens them."""
+"""Files that python-docx and python-pptx refuse, although Word and PowerPoint open them."""
 
 import io
 import posixpath
@@ -9,7 +9,9 @@ from urllib.parse import unquote
 from docx.opc.oxml import serialize_part_xml
 from docx.oxml.parser import parse_xml
 
-_STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
+_STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/([\w/]*)")
+# The only names that the strict dialect spells otherwise, in links and in namespaces.
+_RESPELLED = re.compile(rb"(extended|custom)Properties$")
 
 
 def mended(package: zipfile.ZipFile) -> io.BytesIO:
@@ -20,11 +22,16 @@ def mended(package: zipfile.ZipFile) -> io.BytesIO:
             part = package.read(name)
             if name.endswith((".xml", ".rels")):
                 # "Strict Open XML" has the same elements under other namespaces.
-                part = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", part)
+                part = _STRICT.sub(_usual_name, part)
             if name.endswith(".rels"):
                 part = _with_loose_links_external(name, part, names)
             target.writestr(name, part)
     return copy
+
+
+def _usual_name(strict: re.Match[bytes]) -> bytes:
+    name = _RESPELLED.sub(rb"\1-properties", strict[2])
+    return b"http://schemas.openxmlformats.org/%b/2006/%b" % (strict[1], name)
 
 
 def _with_loose_links_external(owner: str, part: bytes, names: dict[str, str]) -> bytes:
@@ -35,8 +42,6 @@ def _with_loose_links_external(owner: str, part: bytes, names: dict[str, str]) -
             link.set("TargetMode", "External")
         elif target != f"/{name}" and link.get("TargetMode") != "External":
             link.set("Target", f"/{name}")
-        # The only two names that the strict dialect spells otherwise.
-        link.set("Type", re.sub("(extended|custom)Properties$", r"\1-properties", link.get("Type")))
     return serialize_part_xml(links)
 
 

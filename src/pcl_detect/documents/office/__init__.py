@@ -1,0 +1,1 @@
+"""What the files of word processors and slide programs have in common."""

@@ -1,0 +1,95 @@
+"""PowerPoint's .pptx: its slides and their notes.
+
+The XML is walked, as python-pptx's `shapes` passes over SmartArt and any shape with a formula.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pptx
+from pptx.oxml.ns import qn
+
+from pcl_detect.documents.content import MARGIN, SCAN, Content
+from pcl_detect.documents.office.drawings import FALLBACK, LINKS, drawn_text, linked_texts
+from pcl_detect.documents.office.package import mended
+from pcl_detect.documents.office.zipped import open_zip
+from pcl_detect.documents.paragraphs import Kind, Paragraph, Piece, Place, is_label
+
+# The types of placeholder.
+_TITLES = ("title", "ctrTitle", "subTitle")
+_MARGINS = ("dt", "ftr", "hdr", "sldNum")
+_RECORDINGS = (qn("a:audioFile"), qn("a:videoFile"))
+
+
+def read(content: Content) -> Iterator[Paragraph]:
+    with content.damage_named("a PowerPoint file", ".pptx"):
+        with open_zip(content, ".pptx") as package:
+            deck = pptx.Presentation(mended(package))
+        content.check_pages(len(deck.slides), "slides")
+        area, backdrops = (deck.slide_width or 0) * (deck.slide_height or 0), set()
+        for number, slide in enumerate(deck.slides, 1):
+            place = Place("slide", number)
+            yield from _paragraphs(slide, place, content)
+            _name_the_rest(slide, area, place, content)
+            # What a layout or master shows on many slides is read on the first of them.
+            for backdrop in (slide.slide_layout, slide.slide_layout.slide_master):
+                if backdrop.part not in backdrops:
+                    backdrops.add(backdrop.part)
+                    yield from _paragraphs(backdrop, place, content, is_backdrop=True)
+            if slide.has_notes_slide:
+                yield from _paragraphs(slide.notes_slide, Place("slide notes", number), content)
+
+
+def _paragraphs(
+    slide: Any, place: Place, content: Content, is_backdrop: bool = False
+) -> Iterator[Paragraph]:
+    for text, placeholder in _texts(slide):
+        # On a layout, a placeholder's text is only a prompt to the author.
+        if not text.strip() or (is_backdrop and placeholder):
+            continue
+        if placeholder in _MARGINS and is_label(text):
+            content.leave_out(place, MARGIN)
+            continue
+        kind: Kind = "heading" if placeholder in _TITLES else "other"
+        yield Paragraph([Piece(text, place)], kind)
+
+
+def _texts(slide: Any) -> Iterator[tuple[str, str | None]]:
+    """Each with the type of the placeholder that holds it, if one does."""
+    for element in _seen(slide, qn("a:p"), qn("p:cNvPr"), *LINKS):
+        if element.tag == qn("a:p"):
+            shape = element.getparent().getparent()
+            holder = shape.find(f"{qn('p:nvSpPr')}/{qn('p:nvPr')}/{qn('p:ph')}")
+            yield drawn_text(element), None if holder is None else holder.get("type", "obj")
+        elif element.tag in LINKS:
+            yield from ((text, None) for text in linked_texts(element, slide.part))
+        else:
+            yield element.get("descr", ""), None
+
+
+def _name_the_rest(slide: Any, area: int, place: Place, content: Content) -> None:
+    covered = 0
+    for fill in _seen(slide, qn("p:blipFill"), qn("a:blipFill")):
+        holder = fill.getparent()
+        size = holder.find(f".//{qn('a:xfrm')}/{qn('a:ext')}")
+        # A background has no size of its own, and nor has a picture in a placeholder.
+        covered += area if size is None else int(size.get("cx")) * int(size.get("cy"))
+    if _seen(slide, *_RECORDINGS):
+        content.leave_out(place, "a film or a recording")
+    elif covered > area / 2 and not _has_text(slide):
+        content.cannot_read(place, SCAN)
+    elif covered:
+        content.leave_out(place, "a picture")
+    if _seen(slide, qn("p:oleObj")):
+        content.cannot_read(place, "an embedded file")
+    if any(link.reltype.endswith("/comments") for link in slide.part.rels.values()):
+        content.leave_out(place, "a comment")
+
+
+def _has_text(slide: Any) -> bool:
+    """Other than its number, and the alt text that PowerPoint writes by itself."""
+    return any(map(str.isalpha, "".join(map(drawn_text, _seen(slide, qn("a:p"))))))
+
+
+def _seen(slide: Any, *tags: str) -> list[Any]:
+    return [each for each in slide.element.iter(*tags) if not list(each.iterancestors(FALLBACK))]
