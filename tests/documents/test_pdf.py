@@ -113,6 +113,14 @@ def test_the_items_of_an_inner_list_stand_alone(marks):
     assert texts(pdf_file(lines(700, *map(" ".join, zip(marks, items, strict=True))))) == items
 
 
+@pytest.mark.parametrize(
+    ("back", "expected"), [(278, "The officers find"), (0, "The offi cers fi nd")]
+)
+def test_a_space_that_starts_inside_a_ligature_parts_no_word(back, expected):
+    stream = rf"BT /F 12 Tf 72 700 Td [(The of\001) {back} ( cers \001) {back} ( nd)] TJ ET"
+    assert texts(pdf_file(stream)) == [expected]
+
+
 def test_a_space_that_takes_no_room_parts_no_word():
     stream = r"BT /F 11 Tf 72 700 Td (The staff of) Tj -3.058 Tw (\001 ) Tj 0 Tw (ce) Tj ET"
     assert texts(pdf_file(stream)) == ["The staff office"]
@@ -157,7 +165,8 @@ def test_a_logo_a_recognised_scan_a_chart_or_a_blank_page_is_no_unread_prose(pag
     assert not unread_prose(pdf_file(NOTE, page))
 
 
-def test_one_warning_names_all_the_pages_with_one_cause():
+def test_one_warning_names_the_pages_with_one_cause():
+    assert "page 11 and 2 more, or" in pdf_file(NOTE, *[SCAN] * 12).warnings[0]
     assert pdf_file(NOTE, SCAN, SCAN, NOTE, SCAN).warnings == [
         "a.pdf has a picture that may be scanned text. Page 2, page 3 and page 5, or parts of "
         "them, were not read."

@@ -1,6 +1,5 @@
 import random
 import shutil
-import zipfile
 from pathlib import Path
 
 import docx
@@ -10,6 +9,7 @@ from docx.oxml.ns import qn
 from support.command import pcl
 from support.drafts import picture, save_with_a_scanned_page
 from support.marking import load_instead, marking_detector
+from support.word_xml import comments, parts_of
 
 from pcl_detect.detector.advice import ADVICE
 from pcl_detect.documents import read_document
@@ -25,19 +25,6 @@ def detector(monkeypatch, tmp_path):
     return load_instead(monkeypatch, marking_detector())
 
 
-def comments(path):
-    """Each comment, with the text that it is on."""
-    document, covered, started = docx.Document(path), {}, set()
-    for element in document.element.iter():
-        if element.tag == qn("w:commentRangeStart"):
-            started.add(int(element.get(qn("w:id"))))
-        elif element.tag == qn("w:commentRangeEnd"):
-            started.remove(int(element.get(qn("w:id"))))
-        elif element.tag == qn("w:t"):
-            covered |= {number: covered.get(number, "") + element.text for number in started}
-    return [(each, covered.get(each.comment_id, "")) for each in document.comments]
-
-
 def characters(path):
     """Every character of the body, with its formatting and what holds its run."""
     return [
@@ -46,11 +33,6 @@ def characters(path):
         for text in run.iterchildren(qn("w:t"), qn("w:delText"))
         for character in text.text or ""
     ]
-
-
-def parts(path):
-    with zipfile.ZipFile(path) as package:
-        return {name: package.read(name) for name in package.namelist()}
 
 
 def tracked(run, change):
@@ -82,7 +64,7 @@ def test_each_phrase_gets_its_advice_and_all_else_is_kept():
     ]
     assert ADVICE["compassion"].text in found[1][0].text
     assert characters("commented.docx") == characters("appeal.docx")
-    before, after = parts("appeal.docx"), parts("commented.docx")
+    before, after = parts_of("appeal.docx"), parts_of("commented.docx")
     changed = {name for name in before if before[name] != after[name]}
     assert changed == {"word/document.xml", "word/comments.xml"}
 

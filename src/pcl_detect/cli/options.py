@@ -32,7 +32,9 @@ KeywordColumn = Annotated[
 ]
 FindKeywords = Annotated[bool, Option(help="Look for a keyword in each text that is given none.")]
 # The keys of `documents.FORMATS`, which help should not wait to import.
-DocumentFormat = Literal["docx", "pdf", "html", "markdown", "rst", "txt"]
+DocumentFormat = Literal[
+    "docx", "odt", "rtf", "pdf", "pptx", "eml", "srt", "vtt", "html", "markdown", "rst", "txt"
+]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of text files, such as cp1252 or utf-16.")]
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where a transformer runs.")]
 Force = Annotated[

@@ -1,11 +1,11 @@
 """What a reader is given, and where it notes what it leaves out."""
 
-import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pcl_detect.core.encodings import is_utf8
 from pcl_detect.core.errors import PclError, first_line
 from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.documents.limits import MOST_CHARACTERS, MOST_MARKUP, MOST_PAGES
@@ -99,14 +99,6 @@ def decode_text(name: str, data: bytes, encoding: str = "utf-8") -> str:
     if "\0" in text:
         raise PclError(f"{name} holds a NUL character, which text does not. {advice}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def is_utf8(encoding: str) -> bool:
-    """However it is spelled."""
-    try:
-        return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
-    except LookupError:
-        return False
 
 
 def check_paragraph(name: str, characters: int, place: Place) -> None:

@@ -34,7 +34,7 @@ def read(content: Content) -> Iterator[Paragraph]:
         if reader.counts["picture"] and not reader.counts["paragraph"]:
             raise content.only_pictures()
         for margin in document.styles.get_elements("//style:master-page/*"):
-            unit: Unit = "footer" if "footer" in margin.tag else "header"
+            unit: Unit = "footer" if "footer" in _tag(margin) else "header"
             yield from reader.blocks(margin, reader.next_place(unit))
 
 
@@ -54,7 +54,7 @@ class _Reader:
 
     def blocks(self, element: Any, story: Place | None) -> Iterator[Paragraph]:
         """`story` is the place of a note or a margin. The body numbers its paragraphs."""
-        here, tag = story or Place("paragraph", max(1, self.counts["paragraph"])), element.tag
+        here, tag = story or Place("paragraph", max(1, self.counts["paragraph"])), _tag(element)
         if tag in _PARAGRAPHS:
             yield from self._paragraph(element, story)
         elif tag in _LEFT_OUT:
@@ -79,7 +79,7 @@ class _Reader:
             if reason := MARGIN if is_margin else style_names.not_prose("".join(lineage[:1])):
                 self._content.leave_out(place, reason)
             else:
-                kind = style_names.kind_of(lineage, element.tag == "text:h")
+                kind = style_names.kind_of(lineage, _tag(element) == "text:h")
                 yield Paragraph(list(self._pieces(spans, place)), kind)
         for each in anchored:
             yield from self.blocks(each, story)
@@ -88,7 +88,7 @@ class _Reader:
         """The text of a paragraph. Its notes, comments and frames are put in `anchored`."""
         yield element.text, scored
         for child in element.children:
-            tag = child.tag
+            tag = _tag(child)
             if tag in _SPACES:
                 yield " ", scored
             elif tag in ("text:note", *_LEFT_OUT) or not tag.startswith("text:"):
@@ -108,7 +108,7 @@ class _Reader:
 
     def _name_picture(self, frame: Any) -> Place | None:
         """A text box is no picture, and takes no number."""
-        tags = {child.tag for child in frame.children}
+        tags = {_tag(child) for child in frame.children}
         if not tags & {"draw:image", *_EMBEDDED}:
             return None
         place = self.next_place("picture")
@@ -129,6 +129,14 @@ class _Reader:
             name = None if style is None else style.get_attribute_string("style:parent-style-name")
         named = (name for name in names if not re.fullmatch(r"M?[PT]\d+", name))
         return [name.replace("_20_", " ").lower() for name in named]
+
+
+def _tag(element: Any) -> str:
+    """Empty for another program's extension or an XML comment, which odfdo cannot name."""
+    try:
+        return str(element.tag)
+    except (ValueError, TypeError):
+        return ""
 
 
 def _length(frame: Any, attribute: str) -> float:

@@ -5,7 +5,7 @@ import io
 import docx
 from playwright.sync_api import expect
 
-from pcl_detect.documents import FORMATS, Paragraph, Place, parse_document
+from pcl_detect.documents import Paragraph, Place, parse_document
 from pcl_detect.documents.paragraphs import Piece
 
 from .editor import (
@@ -102,7 +102,7 @@ def test_unread_parts_show_for_as_long_as_their_draft(page, monkeypatch):
         content.leave_out(Place("page", 3), "a running head")
         yield Paragraph([Piece(PLAIN, Place("page", 1))])
 
-    monkeypatch.setitem(FORMATS, "pdf", FORMATS["pdf"]._replace(read=read))
+    monkeypatch.setattr("pcl_detect.documents.pdf.read.read", read)
     open_file(page, "a.pdf", b"%PDF")
     expect_status(page, "Nothing flagged, 1 part of the file not read")
     expect(page.locator("#warnings")).to_contain_text("a scanned page")

@@ -90,14 +90,18 @@ def _lines(text: Any, page: int) -> Iterator[Line]:
 
 
 def _without_false_spaces(text: Any, line: str, start: int, size: float) -> str:
-    """Some programs follow a ligature with a space that takes no room."""
+    """Some programs follow a ligature with a space that takes no room, or that starts inside it."""
 
     def mended(space: re.Match[str]) -> str:
         index = start + space.start()
-        width = math.dist(_origin(text, index), _origin(text, index + 1))
         # PDFium adds spaces of its own at gaps, and gives them no width.
-        is_false = width < _NARROWEST_SPACE * size and not raw.FPDFText_IsGenerated(text, index)
-        return "" if is_false else " "
+        if raw.FPDFText_IsGenerated(text, index):
+            return " "
+        width = math.dist(_origin(text, index), _origin(text, index + 1))
+        gap = abs(_origin(text, index + 1)[0] - text.get_charbox(index - 1, loose=True)[2])
+        # The hook of an italic f reaches over a true space, so there the gap says nothing.
+        is_joined = gap < _NARROWEST_SPACE * size and line[space.start() - 1] not in "f\ufb00"
+        return "" if is_joined or width < _NARROWEST_SPACE * size else " "
 
     return re.sub(r"(?:(?<=f[filt]|Th)|(?<=[\ufb00-\ufb06])) (?=\w)", mended, line)
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from turbohtml.detect import Detection, detect
 
-from pcl_detect.documents.content import Content, is_utf8
+from pcl_detect.core.encodings import is_utf8
+from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph
 from pcl_detect.documents.web.elements import VOID
 from pcl_detect.documents.web.markers import SourceText, marker

@@ -1,6 +1,8 @@
 """From a phrase of a Word file to the runs that hold it, as a comment needs them."""
 
+from collections.abc import Iterator
 from copy import deepcopy
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from docx.oxml.ns import qn
@@ -8,79 +10,122 @@ from docx.text.run import Run
 
 from pcl_detect.documents.content import Content
 from pcl_detect.documents.paragraphs import Paragraph
+from pcl_detect.documents.word.anchoring import (
+    Fields,
+    control_of,
+    holds_paragraphs,
+    outside_controls,
+)
 from pcl_detect.documents.word.read import Located, located_texts, open_word
 from pcl_detect.documents.word.text import RUN, TEXT, Leaf, seen
 
+_ID = qn("w:id")
+
 
 class Anchor(NamedTuple):
-    # In the body's order, ready for `add_comment`. Empty only if the body has no run.
+    # In the body's order, ready for `add_comment`.
     runs: list[Run]
-    # False where Word allows no comment. The run is then the one that holds the text box, the
-    # picture or the note's number, or the body's first for a header or footer.
+    # False where Word allows no comment. The runs then stand around the content control, or hold
+    # the text box, the picture or the note's number. For a margin, it is the body's first run.
     exact: bool
 
 
 class WordFile:
-    """`anchor` divides runs of `document` at a phrase's ends, and changes nothing else."""
+    """`anchor` divides or adds runs of `document`, and changes nothing that it shows."""
 
     def __init__(self, name: str, data: bytes) -> None:
         content = Content(name, data, "utf-8")
         self.document = open_word(content)
         self._located = {each.place[:2]: each for each in located_texts(self.document, content)}
+        self._body = self.document.element
+        self._fields = Fields(self._body)
+        roots = {
+            self._body,
+            *(each.element.getroottree().getroot() for each in self._located.values()),
+        }
+        taken = {each.get(_ID) for root in roots for each in root.iterfind(f".//*[@{_ID}]")}
+        self._new_ids = (str(number) for number in count(1) if str(number) not in taken)
 
     def anchor(self, paragraph: Paragraph, start: int, end: int) -> Anchor:
         """For `paragraph.text[start:end]`, of a paragraph that was read from the same bytes."""
         first, last = paragraph.place_at(start), paragraph.place_at(end - 1)
         located = self._located[first[:2]]
         in_box = next(located.element.iterancestors(RUN), None) is not None
-        if first.unit == "paragraph" and not in_box:
-            begin = _divide(located.leaves, first.column - 1)
-            leaves = located.leaves[begin : _divide(located.leaves, last.column)]
-            if runs := self._runs([leaf.element.getparent() for leaf in leaves]):
-                return Anchor(runs, exact=True)
-        return Anchor(self._runs(self._stand_in(located)), exact=False)
+        is_in_body = first.unit == "paragraph" and not in_box
+        runs = self._phrase(located.leaves, first.column - 1, last.column) if is_in_body else []
+        holders = runs or self._holder(located)
+        controls = [control for run in holders if (control := control_of(run)) is not None]
+        if not holders or any(map(holds_paragraphs, controls)):
+            return self.anchor_near(*controls[:1])
+        widened = outside_controls(holders)
+        return Anchor([Run(each, self.document.part) for each in widened], widened == runs)
 
-    def _stand_in(self, located: Located) -> list[Any]:
-        body, element = self.document.element, located.element
+    def anchor_near(self, element: Any = None) -> Anchor:
+        """The first run that takes a comment: after `element` if there is one, or in the body."""
+        roots = chain(() if element is None else element.itersiblings(), [self._body])
+        run = next(chain.from_iterable(map(self._fields.free_runs, roots)), None)
+        if run is None:
+            return Anchor([self.document.add_paragraph().add_run()], exact=False)
+        return Anchor([Run(run, self.document.part)], exact=False)
+
+    def _phrase(self, leaves: list[Leaf], start: int, end: int) -> list[Any]:
+        held = leaves[self._divide(leaves, start) : self._divide(leaves, end, is_end=True)]
+        if not held or {held[0].element, held[-1].element} & self._fields.in_code:
+            return []
+        # Whatever follows in the last run, such as the start of a field, stays outside.
+        if (following := held[-1].element.getnext()) is not None:
+            self._start_run_at(following)
+        runs = dict.fromkeys(leaf.element.getparent() for leaf in held)
+        return [run for run in runs if run.tag == RUN]
+
+    def _holder(self, located: Located) -> list[Any]:
+        """The run of the body that holds a text box, a picture or the number of a note."""
+        element = located.element
         if note := list(element.iterancestors(qn("w:footnote"), qn("w:endnote"))):
-            marks = seen(body, note[0].tag + "Reference")
-            wanted = (mark for mark in marks if mark.get(qn("w:id")) == note[0].get(qn("w:id")))
-            element = next(wanted, element)
-        holders = list(element.iterancestors(RUN))
-        if holders and element.getroottree().getroot() is body:
-            return holders[-1:]
-        return [run for run in [next(seen(body, RUN), None)] if run is not None]
+            marks = seen(self._body, note[0].tag + "Reference")
+            element = next((mark for mark in marks if mark.get(_ID) == note[0].get(_ID)), element)
+        is_in_body = element.getroottree().getroot() is self._body
+        return list(element.iterancestors(RUN))[-1:] if is_in_body else []
 
-    def _runs(self, elements: list[Any]) -> list[Run]:
-        part = self.document.part
-        return [Run(each, part) for each in dict.fromkeys(elements) if each.tag == RUN]
-
-
-def _divide(leaves: list[Leaf], offset: int) -> int:
-    """Makes a run start at the character `offset`, and gives the index of its first leaf."""
-    index = 0
-    while index < len(leaves) and offset >= len(leaves[index].text):
-        offset -= len(leaves[index].text)
-        index += 1
-    if index == len(leaves) or leaves[index].element.getparent().tag != RUN:
-        return index
-    if offset:
+    def _divide(self, leaves: list[Leaf], offset: int, is_end: bool = False) -> int:
+        """Makes a run start at the character `offset`, and gives the index of its first leaf."""
+        index = 0
+        while index < len(leaves) and offset >= len(leaves[index].text):
+            offset -= len(leaves[index].text)
+            index += 1
+        if index == len(leaves):
+            return index
         element, text, scored = leaves[index]
-        element.addnext(rest := element.makeelement(TEXT))
-        halves = [Leaf(element, text[:offset], scored), Leaf(rest, text[offset:], scored)]
-        for half in halves:
-            half.element.text = half.text
-            half.element.set(qn("xml:space"), "preserve")
-        leaves[index : index + 1] = halves
-        index += 1
-    _start_run_at(leaves[index].element)
-    return index
+        if element in self._fields.in_code or not _may_be_divided(element.getparent()):
+            return index + (is_end and offset > 0)
+        if offset:
+            element.addnext(rest := element.makeelement(TEXT))
+            halves = [Leaf(element, text[:offset], scored), Leaf(rest, text[offset:], scored)]
+            for half in halves:
+                half.element.text = half.text
+                half.element.set(qn("xml:space"), "preserve")
+            if element in self._fields.in_any:
+                self._fields.in_any.add(rest)
+            leaves[index : index + 1] = halves
+            index += 1
+        self._start_run_at(leaves[index].element)
+        return index
+
+    def _start_run_at(self, element: Any) -> None:
+        run, before = element.getparent(), element.getprevious()
+        if before is None or before.tag == qn("w:rPr") or not _may_be_divided(run):
+            return
+        rest = run.makeelement(RUN, run.attrib)
+        rest.extend([*self._settings(run), element, *element.itersiblings()])
+        run.addnext(rest)
+
+    def _settings(self, run: Any) -> Iterator[Any]:
+        """A copy, in which a tracked change of formatting has an id of its own."""
+        for settings in map(deepcopy, run.findall(qn("w:rPr"))):
+            for change in settings.iterfind(f".//*[@{_ID}]"):
+                change.set(_ID, next(self._new_ids))
+            yield settings
 
 
-def _start_run_at(element: Any) -> None:
-    run, before = element.getparent(), element.getprevious()
-    if before is None or before.tag == qn("w:rPr"):
-        return
-    rest = run.makeelement(RUN, run.attrib)
-    rest.extend([*map(deepcopy, run.findall(qn("w:rPr"))), element, *element.itersiblings()])
-    run.addnext(rest)
+def _may_be_divided(run: Any) -> bool:
+    return bool(run.tag == RUN) and control_of(run) is None
