@@ -1,10 +1,13 @@
 """A paragraph as written, what of it is scored, and the way back to its place in the file."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from pcl_detect.core.text import Span
 
 Unit = Literal[
     "line",
@@ -103,10 +106,18 @@ def is_label(text: str) -> bool:
     return len(words) < 6 and sum(word[0].islower() for word in words) < 2
 
 
+class _Word(NamedTuple):
+    # In the paragraph's `text`.
+    start: int
+    place: Place
+
+
 @dataclass(frozen=True)
 class Paragraph:
     pieces: Sequence[Piece]
     kind: Kind = "other"
+    # Parts of `text` that the user asked not to have scored, in order.
+    skipped: Sequence[Span] = ()
 
     @cached_property
     def text(self) -> str:
@@ -121,7 +132,7 @@ class Paragraph:
             text if scored else _VISIBLE.sub(lambda word: "\0" * len(word[0]), text)
             for text, _, scored in self.pieces
         )
-        return text_to_score(_as_it_reads(masked).replace("\0", " "))
+        return text_to_score(_blanked(_as_it_reads(masked).replace("\0", " "), self.skipped))
 
     @property
     def has_prose(self) -> bool:
@@ -130,19 +141,37 @@ class Paragraph:
 
     @property
     def place(self) -> Place:
-        return self.place_at(0)
+        return next(self._words()).place
 
     def place_at(self, offset: int) -> Place:
         """Where `text[offset]` stands in the file. A space is placed after the word before it."""
+        if not 0 <= offset < len(self.text):
+            raise IndexError(f"The paragraph has no character {offset}.")
+        index = bisect_right(self._all_words, offset, key=lambda word: word.start) - 1
+        start, place = self._all_words[index]
+        return place._replace(column=place.column + offset - start)
+
+    @cached_property
+    def _all_words(self) -> list[_Word]:
+        return list(self._words())
+
+    def _words(self) -> Iterator[_Word]:
         passed = 0
         for text, place, _ in self.pieces:
+            done = 0
             for word in _VISIBLE.finditer(text):
-                end = passed + len(word[0])
-                end += self.text.startswith(" ", end)
-                if offset < end:
-                    return place.after(text[: word.start() + offset - passed])
-                passed = end
-        raise IndexError(f"The paragraph has no character {offset}.")
+                place, done = place.after(text[done : word.start()]), word.start()
+                yield _Word(passed, place)
+                passed += len(word[0])
+                passed += self.text.startswith(" ", passed)
+
+
+def _blanked(text: str, spans: Sequence[Span]) -> str:
+    parts, done = [], 0
+    for start, end in spans:
+        parts += [text[done:start], " " * (end - start)]
+        done = end
+    return "".join(parts) + text[done:]
 
 
 def _as_it_reads(typed: str) -> str:

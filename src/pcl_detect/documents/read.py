@@ -11,6 +11,9 @@ from pcl_detect.documents.content import Content, Unread, check_paragraph
 from pcl_detect.documents.formats import FORMATS, advice_for, document_format
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.documents.paragraphs import Kind, Paragraph
+from pcl_detect.documents.quotations import without_quotations
+
+_MOST_PLACES = 10
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,23 @@ class Document:
         return [part for part in self.unread if not part.prose]
 
     def without(self, kinds: Collection[Kind]) -> "Document":
-        """The paragraphs of these kinds become parts that are left out on purpose."""
+        """The paragraphs of these kinds become parts that are left out on purpose.
+
+        So do the quotations inside other paragraphs, if "quote" is among the kinds.
+        """
         kept = [each for each in self.paragraphs if each.kind not in kinds]
         skipped = [
             Unread(each.place, f"a skipped {each.kind}", prose=False)
             for each in self.paragraphs
             if each.kind in kinds
         ]
+        if "quote" in kinds:
+            kept = list(without_quotations(kept))
+            skipped += [
+                Unread(each.place_at(start), "a skipped quotation inside a paragraph", prose=False)
+                for each in kept
+                for start, _ in each.skipped[:1]
+            ]
         return replace(self, paragraphs=kept, unread=sorted([*self.unread, *skipped]))
 
 
@@ -88,6 +101,8 @@ def unread_warnings(name: str, unread: list[Unread]) -> Iterator[str]:
             places.setdefault(reason, {})[str(place)] = None
     for reason, found in places.items():
         *others, last = found
+        if len(others) > _MOST_PLACES:
+            others, last = others[:_MOST_PLACES], f"{len(found) - _MOST_PLACES:,} more"
         if others:
             unread_parts = f"{', '.join(others)} and {last}, or parts of them, were"
         else:
