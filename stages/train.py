@@ -4,11 +4,12 @@ from pcl_detect.core.errors import warn
 from pcl_detect.core.params import Params
 from pcl_detect.corpora.leaks import leaks_of
 from pcl_detect.corpora.sources import SOURCES
+from pcl_detect.evaluation.doubts import doubts_about
 from pcl_detect.pipeline.edited_cards import keep_edited_card
 from pcl_detect.training.assembly import assemble
 from pcl_detect.training.cards.card import CARD_FILE, write_card
 from pcl_detect.training.cards.notes import notes_of
-from pcl_detect.training.doubts import cautions_on, doubts_about
+from pcl_detect.training.doubts import cautions_on
 from pcl_detect.training.entry import saved_outcome, trained_on
 from pcl_detect.training.fitting.entry_settings import settings_of
 from pcl_detect.training.fitting.experiment import DEV

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from pcl_detect.core.errors import PclError, require_library
+from pcl_detect.core.errors import PclError
 
 if TYPE_CHECKING:
     from pcl_detect.detector.detector import Detector
@@ -23,7 +23,6 @@ def __getattr__(name: str) -> object:
 
         return Detector
     if name == "train_detector":
-        require_library("torch")
         from pcl_detect.teaching.train import train_detector
 
         return train_detector

@@ -12,7 +12,7 @@ from support.project import ROOT
 from support.sampling import BY, READERS, refusal, sample, save, shares
 
 from pcl_detect.tables.read import Source
-from pcl_detect.teaching import examples
+from pcl_detect.teaching.examples import LabelReader
 
 RELEASED = ROOT / "tests/released/labels"
 
@@ -95,7 +95,7 @@ def test_one_file_cannot_stand_for_two_readers():
 def test_every_format_keeps_the_chances_and_those_that_people_read_do_not_show_them(kind):
     chances = sample(*BY, "--size", 100, kind="parquet")["draw_chance"].tolist()
     todo = sample(*BY, "--size", 100, kind=kind)
-    rows = examples.read_examples(Source(Path(f"todo.{kind}")), examples.Columns())
+    rows = LabelReader().read(Source(Path(f"todo.{kind}")))
     assert [(row.text, row.label, row.chance) for row in rows] == [
         (text, None, chance) for text, chance in zip(todo["text"], chances, strict=True)
     ]
@@ -120,8 +120,7 @@ def test_a_released_file_of_labels_opens_whole(name):
     stored, then = pd.read_csv("done.csv"), pd.read_csv("shares.csv")
     stored["text"] = stored["text"].str.removeprefix("'")
     assert [
-        [row.text, row.label, row.chance]
-        for row in examples.read_examples(Source(Path(name)), examples.Columns())
+        [row.text, row.label, row.chance] for row in LabelReader().read(Source(Path(name)))
     ] == (stored[["text", "label", "draw_chance"]].to_numpy().tolist())
     now = shares(*BY, labels=name)
     same = then.columns.drop(["low", "high"])

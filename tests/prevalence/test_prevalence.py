@@ -17,7 +17,7 @@ from pcl_detect import Detector
 from pcl_detect.core.params import Columns, Corpus
 from pcl_detect.corpora.own_table import read_own_table
 from pcl_detect.tables.read import Source
-from pcl_detect.teaching import examples
+from pcl_detect.teaching.examples import LabelReader
 
 
 @pytest.fixture(autouse=True)
@@ -39,10 +39,7 @@ def test_a_sample_keeps_the_cells_and_hides_the_scores(archive):
     assert todo["outlet"].value_counts().tolist() == [150, 150]
     drawn = todo.merge(archive, on=own, validate="1:1")
     assert len(drawn) == 300
-    weights = [
-        1 / row.chance
-        for row in examples.read_examples(Source(Path("todo.csv")), examples.Columns())
-    ]
+    weights = [1 / row.chance for row in LabelReader().read(Source(Path("todo.csv")))]
     assert sum(weights) == pytest.approx(len(archive), rel=0.03)
     doubtful = [rows["pcl_score"].between(0.2, 0.8).mean() for rows in (drawn, archive)]
     assert doubtful[0] > 1.4 * doubtful[1]

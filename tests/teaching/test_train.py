@@ -11,13 +11,19 @@ from support.project import ROOT
 
 from pcl_detect import Detector, PclError, train_detector
 from pcl_detect.core.labels import CATEGORIES
+from pcl_detect.detector.learnt import learnt_digest
 from pcl_detect.detector.review import review
-from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.models.calibration import Calibration, calibrate
-from pcl_detect.tables.read import Source
-from pcl_detect.teaching import school
-from pcl_detect.teaching.examples import Columns, Example, corpus_of, read_examples
-from pcl_detect.training.doubts import doubts_about
+from pcl_detect.evaluation.probes import all_probes
+from pcl_detect.teaching import strength
+from pcl_detect.teaching.learning import Freedom
+
+
+@pytest.fixture(scope="module", autouse=True)
+def strengths_for_a_tiny_encoder():
+    """It has 64 channels where a real one has 1,536, so each must weigh more."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(strength, "STRENGTHS", {"light": Freedom(0.1), "strong": Freedom(1)})
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -37,56 +43,118 @@ def taught(phrases, labels, tmp_path_factory):
     return train_detector(labels[:80], parent.parent / "mine", parent=parent)
 
 
+def scores(folder, texts):
+    return Detector.load(folder).predict(texts)["pcl_score"].to_numpy()
+
+
 def test_it_learns_what_its_parent_did_not_know(taught, labels):
-    assert taught.chosen == max(taught.methods, key=taught.methods.get) != "threshold"
-    assert taught.after["roc_auc"].low > taught.before["roc_auc"].value
-    assert taught.flagging_everything["precision"].value == 0.5
+    assert taught.chosen == max(taught.methods, key=taught.methods.get) == "strong"
+    assert taught.after["roc_auc"].low > taught.before["roc_auc"].value == taught.methods["none"]
     unseen = labels[80:]
     flags = Detector.load(taught.folder).predict(unseen["text"])["pcl"]
     assert (flags == unseen["label"]).mean() > 0.8
-    printed = str(taught)
-    assert str(taught.after["f1"]) in printed
-    assert "More labels are needed" in printed
-    assert "no better than chance" not in printed
 
 
 def test_the_result_keeps_its_parents_categories_marks_and_terms(taught, phrases, parts):
     detector, parent = Detector.load(taught.folder), Detector.load(phrases)
-    assert detector.labels == parent.labels
-    assert detector.manifest.labels["metaphor"] == parent.manifest.labels["metaphor"]
-    (reviewed,) = review(detector, [parts.dev["text"].iloc[0]], threshold=0)
-    assert reviewed.marks[0].category in CATEGORIES
-    card = (taught.folder / "README.md").read_text()
-    assert "for research use only" in card
-    assert "More labels are needed" in card
+    texts = parts.dev["text"][:5].tolist()
+    categories = [f"{name}_score" for name in CATEGORIES]
+    assert detector.predict(texts)[categories].equals(parent.predict(texts)[categories])
+    assert detector.highlight(texts) == parent.highlight(texts)
+    assert review(detector, texts, threshold=0)[0].marks[0].category in CATEGORIES
+    assert "for research use only" in (taught.folder / "README.md").read_text()
 
 
-@pytest.mark.parametrize("method", school.METHODS)
-def test_whichever_method_wins_is_what_is_served(method, phrases, labels, tmp_path, monkeypatch):
-    monkeypatch.setattr(school, "METHODS", dict.fromkeys([method, "threshold"]))
-    monkeypatch.setattr(school.School, "chosen", method)
-    train_detector(labels[:40], tmp_path, parent=phrases)
-    before, after = (Detector.load(each).predict(labels["text"]) for each in (phrases, tmp_path))
-    same_order = before["pcl_score"].corr(after["pcl_score"], method="spearman") > 0.999
-    assert same_order == (method == "threshold")
-    marks = [Detector.load(each).token_scores(labels["text"][0])[0] for each in (phrases, tmp_path)]
-    assert np.corrcoef(marks[0].pcl, marks[1].pcl)[0, 1] > 0.8
+def test_verdicts_keep_the_threshold_and_claim_no_share(taught, phrases):
+    assert Detector.load(taught.folder).manifest.labels == Detector.load(phrases).manifest.labels
+    assert not taught.fair_sample
+    assert list(taught.before) == list(taught.after) == ["roc_auc"]
+    printed, card = str(taught), (taught.folder / "README.md").read_text()
+    assert "not taken for a fair sample" in printed
+    assert "Precision" not in printed + card
+    assert "pcl.precision" not in card
+    assert "pcl.roc_auc" in card
 
 
-def test_it_can_be_trained_on_and_is_judged_only_by_new_rows(taught, labels, tmp_path):
+def test_a_sample_sets_the_threshold_and_its_rows_alone_give_the_figures(phrases, labels, tmp_path):
+    drawn = labels[:60].assign(draw_chance=np.where(labels["label"][:60], 1, 0.25))
+    report = train_detector([drawn, labels[60:80]], tmp_path, parent=phrases)
+    assert report.fair_sample
+    assert report.flagging_everything["precision"].value == 0.2
+    assert report.labels[1].pcl == 30
+    threshold = Detector.load(tmp_path).manifest.labels["pcl"].threshold
+    assert threshold == report.threshold != Detector.load(phrases).manifest.labels["pcl"].threshold
+    assert str(report.after["f1"]) in str(report)
+    assert "More labels are needed" in (tmp_path / "README.md").read_text()
+
+
+def test_labels_that_bring_no_clear_gain_change_nothing(phrases, corpus, tmp_path):
+    texts = corpus["text"][corpus["text"] != ""].drop_duplicates()
+    agreed = Detector.load(phrases).predict(texts).assign(text=texts).sort_values("pcl_score")
+    chances = np.random.default_rng(0).random(len(agreed))
+    agreed["label"] = (chances < agreed["pcl_score"]).astype(int)
+    report = train_detector(agreed[["text", "label"]], tmp_path, parent=phrases)
+    assert report.chosen == "none"
+    assert "the scores are unchanged" in str(report)
+    assert Detector.load(tmp_path).digest == Detector.load(phrases).digest
+
+
+def test_the_probes_are_reported_as_both_detectors_flag_them(taught, phrases):
+    for folder, figures in zip((phrases, taught.folder), taught.probes, strict=True):
+        flags = Detector.load(folder).predict(all_probes()["text"])["pcl"]
+        assert figures.pcl_flagged + figures.plain_flagged == flags.sum()
+        assert figures.pcl + figures.plain == len(flags)
+    assert "It does worse than its parent on the probes" in str(taught)
+
+
+def test_the_end_of_a_long_text_teaches(phrases, labels, tmp_path):
+    start = "The committee met on Tuesday to agree the repairs. " * 12
+    long = labels.assign(text=start + labels["text"])
+    train_detector(long[:60], tmp_path, parent=phrases)
+    found = pd.Series(scores(tmp_path, long["text"][60:]), long.index[60:])
+    assert found.corr(long["label"][60:]) > 0.5
+
+
+def test_it_can_be_a_parent_and_is_judged_only_by_new_rows(taught, labels, tmp_path):
+    assert Detector.load(taught.folder).manifest.learnt_texts == sorted(
+        map(learnt_digest, labels["text"][:80])
+    )
     again = train_detector(labels, tmp_path / "again", parent=taught.folder)
-    assert again.notes == ["Rows that only train, as mine has learnt from them: 80."]
+    assert again.notes == ["Rows that only teach, as mine has learnt from them: 80."]
     assert "| Own labels | 40 |" in (tmp_path / "again/README.md").read_text()
     with pytest.raises(PclError, match="mine has learnt from the others"):
         train_detector(labels[:85], tmp_path / "same", parent=taught.folder)
 
 
-def test_it_can_be_exported_and_an_export_is_no_parent(taught, labels, tmp_path):
+def test_an_export_keeps_the_correction_and_can_be_corrected_again(taught, labels, tmp_path):
     assert pcl("export", taught.folder, "-o", tmp_path / "onnx") is None
-    scores = [Detector.load(f).predict(labels["text"]) for f in (taught.folder, tmp_path / "onnx")]
-    np.testing.assert_allclose(*(each["pcl_score"] for each in scores), atol=5e-3)
-    with pytest.raises(PclError, match="it is an export"):
-        train_detector(labels, tmp_path / "new", parent=tmp_path / "onnx")
+    exported = scores(tmp_path / "onnx", labels["text"])
+    np.testing.assert_allclose(exported, scores(taught.folder, labels["text"]), atol=5e-3)
+
+    contrary = labels[80:].assign(label=1 - labels["label"])
+    report = train_detector(contrary, tmp_path / "new", parent=tmp_path / "onnx")
+    shutil.rmtree(tmp_path / "onnx")
+    assert report.chosen == "strong"
+    assert np.corrcoef(scores(tmp_path / "new", labels["text"]), labels["label"])[0, 1] < 0
+
+
+def test_try_shows_what_changes_in_unlabelled_drafts(phrases, labels, tmp_path, capsys):
+    labels[:80].to_csv(tmp_path / "labels.csv", index=False)
+    drafts = {"a.txt": labels["text"][79:100], "b.txt": labels["text"][100:]}
+    for name, texts in drafts.items():
+        (tmp_path / name).write_text("\n\n".join(texts))
+    tried = ("--try", tmp_path / "a.txt", tmp_path / "b.txt", tmp_path / "gone.txt")
+    options = ("--from", phrases, "-o", tmp_path / "mine")
+    assert pcl("train", tmp_path / "labels.csv", *tried, *options) is None
+    printed, others = capsys.readouterr().out, labels["text"][80:]
+    was, now = (Detector.load(f).predict(others)["pcl"] == 1 for f in (phrases, tmp_path / "mine"))
+    assert f"drafts: 40.\nFlagged before: {was.sum()} ({was.mean():.0%}). " in printed
+    assert f"Flagged now: {now.sum()} ({now.mean():.0%})." in printed
+    assert "among the labels: 1." in printed
+    assert "gone.txt" in printed
+    assert f"Newly flagged: {(now & ~was).sum()}" in printed
+    example = printed.partition("Newly flagged")[2].splitlines()[1]
+    assert any(example.endswith(text) for text in others[now & ~was])
 
 
 @pytest.mark.parametrize(
@@ -95,9 +163,10 @@ def test_it_can_be_exported_and_an_export_is_no_parent(taught, labels, tmp_path)
         ("format_1/svm", "counts words"),
         ("format_1/tiny", "trained layers"),
         ("format_2/committee", "committee"),
+        ("format_2/export", "export of trained layers"),
     ],
 )
-def test_a_parent_that_cannot_be_continued_is_refused_with_the_reason(
+def test_a_parent_that_cannot_be_taught_is_refused_with_the_reason(
     labels, tmp_path, parent, reason
 ):
     with pytest.raises(PclError, match=reason):
@@ -109,14 +178,18 @@ def test_the_command_reads_several_files_as_people_save_them(phrases, labels, tm
     named = labels.rename(columns={"text": "Comment", "label": "Rude"}).astype({"Rude": object})
     named.loc[0, "Rude"], named.loc[1, "Comment"] = None, ""
     named[:20].to_csv(tmp_path / "a.csv", sep=";", index=False)
-    named[20:40].replace({0: "No", 1: "YES"}).to_excel(tmp_path / "b.xlsx", index=False)
+    named[20:40].replace({0: "[fine]", 1: "RUDE"}).to_excel(tmp_path / "b.xlsx", index=False)
     files = (tmp_path / "a.csv", tmp_path / "b.xlsx")
     options = ("--from", phrases, "--text-column", "comment", "--label-column", "rude")
-    assert pcl("train", *files, *options, "-o", tmp_path / "mine") is None
+    options += ("--positive", "rude", "--fair-sample", "-o", tmp_path / "mine")
+    assert pcl("train", *files, *options) is None
     printed = capsys.readouterr().out
     assert "Taught phrases with 38 labels, 19 of them PCL." in printed
     assert "no text: 1.\nRows left out for having no label: 1." in printed
-    assert "not empty" in pcl("train", *files, *options, "-o", tmp_path / "mine")
+    assert "plain text: '[fine]' (10)." in printed
+    assert "are taken for a fair sample" in printed
+    assert r"'\[fine\]'" in (tmp_path / "mine/README.md").read_text()
+    assert "not empty" in pcl("train", *files, *options)
 
 
 @pytest.mark.parametrize(
@@ -129,9 +202,12 @@ def test_the_command_reads_several_files_as_people_save_them(phrases, labels, tm
             "plain.*no label: 60",
         ),
         (lambda rows: rows.assign(page=rows.index % 8), {"group": "page"}, "Too few groups"),
-        (lambda rows: rows.assign(label="maybe"), {}, "row 1: label is 'maybe'"),
+        (lambda rows: rows.assign(label="maybe"), {}, "row 1: label is 'maybe'.*--positive"),
+        (lambda rows: rows.assign(label="maybe"), {"positive": "PCL"}, "'maybe' .120"),
         (lambda rows: rows.assign(draw_chance=2), {}, "row 1: draw_chance is '2'"),
+        (lambda rows: rows[:1].assign(text="a" * 10**6 + "a"), {}, "row 1: .* past the limit"),
         (lambda rows: rows[:0], {}, "there are 0"),
+        (lambda rows: rows, {"try_on": "nowhere"}, "no unlabelled paragraph.*nowhere"),
     ],
 )
 def test_unusable_labels_are_refused_and_nothing_is_written(
@@ -140,39 +216,3 @@ def test_unusable_labels_are_refused_and_nothing_is_written(
     with pytest.raises(PclError, match=problem):
         train_detector(change(labels), tmp_path / "new", parent=phrases, **options)
     assert list(tmp_path.iterdir()) == []
-
-
-def test_equal_texts_and_groups_stay_together_also_by_way_of_other_rows():
-    rows = [("One", "a"), ("Two", "a"), ("two", "b"), ("Three", "b"), ("Four", ""), ("Five", "")]
-    examples = [Example(text, n % 2, group, 1) for n, (text, group) in enumerate(rows)]
-    corpus, notes = corpus_of(examples, [])
-    assert pd.factorize(corpus["group"])[0].tolist() == [0, 0, 0, 0, 1, 2]
-    assert notes == ["Texts that have both labels, and are learnt with both: 1."]
-
-
-def test_a_released_samples_rows_weigh_by_their_chance():
-    path = ROOT / "tests/released/labels/done.csv"
-    corpus, _ = corpus_of(read_examples(Source(path), Columns()), [])
-    assert corpus["weight"].tolist() == pytest.approx(1 / pd.read_csv(path)["draw_chance"])
-
-
-def test_a_weighted_row_calibrates_like_that_many_rows():
-    random = np.random.default_rng(0)
-    gold = random.random(2000) < 0.5
-    logits, copies = random.normal(2 * gold)[:, None], np.where(gold, 1, 5)
-    rows = pd.DataFrame({"pcl": gold})
-    weighted = calibrate(logits, rows.assign(weight=copies), ["pcl"])["pcl"]
-    repeated = calibrate(logits.repeat(copies, 0), rows.loc[rows.index.repeat(copies)], ["pcl"])
-    assert weighted.model_dump() == pytest.approx(repeated["pcl"].model_dump(), abs=0.05)
-    assert weighted.intercept < calibrate(logits, rows, ["pcl"])["pcl"].intercept - 1
-
-
-@pytest.mark.parametrize(("signal", "doubts"), [(0, 1), (3, 0)])
-def test_a_detector_that_guesses_is_called_so(signal, doubts):
-    gold = np.arange(400) % 2
-    logits = np.random.default_rng(1).normal(signal * (gold - 0.5))[:, None]
-    rows = pd.DataFrame({"pcl": gold, "group": np.arange(400)})
-    found = doubts_about(
-        Scorecard(rows, logits, {"pcl": Calibration(slope=1, intercept=0, threshold=0.5)})
-    )
-    assert ["no better than chance" in doubt for doubt in found] == [True] * doubts

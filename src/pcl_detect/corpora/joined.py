@@ -6,6 +6,8 @@ import pandas as pd
 from pcl_detect.core.labels import PCL
 from pcl_detect.corpora.schema import build_corpus
 
+# Names this check among those that every entry takes.
+JOINED = "joined"
 PARAGRAPHS = 4
 # Every detector scores these, so they must stay a small part of a run.
 MOST_OF_EACH_CLASS = 200

@@ -1,4 +1,7 @@
-"""The one Parquet layout that every corpus is brought into."""
+"""The one Parquet layout that every corpus is brought into.
+
+pyarrow is imported where it is used: a card names its corpora's terms in the light install too.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -6,29 +9,34 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.files import whole
 from pcl_detect.core.labels import LABELS, TASK_LABELS, Task
 from pcl_detect.core.text import normalise, origins
 
-_SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("label", pa.string())])
 
-# Labels, grades and spans are null in a corpus that has none.
-SCHEMA = pa.schema(
-    [
-        *((name, pa.string()) for name in ("id", "text", "context", "group", "country", "split")),
-        *((name, pa.int8()) for name in (*LABELS, "grade")),
-        ("spans", pa.list_(_SPAN)),
-    ]
-)
+def _arrow_schema() -> Any:
+    """Labels, grades and spans are null in a corpus that has none."""
+    import pyarrow as pa
+
+    span = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("label", pa.string())])
+    texts = ("id", "text", "context", "group", "country", "split")
+    return pa.schema(
+        [
+            *((name, pa.string()) for name in texts),
+            *((name, pa.int8()) for name in (*LABELS, "grade")),
+            ("spans", pa.list_(span)),
+        ]
+    )
 
 
 def build_corpus(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
     """Bring a reader's rows into the schema: text is normalised, and its spans move with it."""
-    corpus: pd.DataFrame = pa.Table.from_pylist(list(map(_normalised, rows)), SCHEMA).to_pandas()
+    import pyarrow as pa
+
+    table = pa.Table.from_pylist(list(map(_normalised, rows)), _arrow_schema())
+    corpus: pd.DataFrame = table.to_pandas()
     return corpus
 
 
@@ -44,7 +52,10 @@ def _normalised(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def write_corpus(corpus: pd.DataFrame, path: Path) -> None:
-    table = pa.Table.from_pandas(corpus, SCHEMA, preserve_index=False)
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.Table.from_pandas(corpus, _arrow_schema(), preserve_index=False)
     with whole(path) as draft:
         pq.write_table(table.replace_schema_metadata(), draft)
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # The kinds that a detector should flag. It should pass the others.
 PATRONIZING = ("originals", "baby_talk", "inspiration")
+# Names this check among those that every entry takes.
+PROBES = "probes"
 
 
 def load_probes() -> pd.DataFrame:

@@ -12,9 +12,13 @@ _SPELLINGS = dict.fromkeys(("1", "true", "yes", "y"), 1) | dict.fromkeys(
 _ZERO_FRACTION = re.compile(r"(?<=^[01])(?:\.0+|,00?)?(?:e\+?0+)?$")
 
 
+def flag_of(cell: str) -> int | None:
+    return _SPELLINGS.get(_ZERO_FRACTION.sub("", cell.strip().casefold()))
+
+
 def read_flag(table_name: str, number: int, row: Row, column: str, advice: str = "") -> int:
     cell = cell_text(row.get(column)).strip()
-    if (flag := _SPELLINGS.get(_ZERO_FRACTION.sub("", cell.casefold()))) is None:
+    if (flag := flag_of(cell)) is None:
         found = repr(cell[:40]) if cell else "empty"
         raise PclError(
             f"{table_name}, row {number}: {column} is {found}. Labels must be 0/1, true/false "

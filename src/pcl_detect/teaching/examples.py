@@ -1,79 +1,106 @@
-"""A user's labelled texts, from any number of tables, as one corpus."""
+"""A user's labelled texts, read from a file or a DataFrame."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.labels import PCL, WEIGHT
-from pcl_detect.core.text import normalise
-from pcl_detect.corpora.schema import build_corpus
-from pcl_detect.features.keywords import KeywordFinder
-from pcl_detect.prevalence.keys import KEY_COLUMN, Key
+from pcl_detect.core.limits import LONGEST_TEXT
+from pcl_detect.prevalence.keys import CHANCE_COLUMN, KEY_COLUMN, Key
 from pcl_detect.tables.flags import read_flag
-from pcl_detect.tables.read import Source, open_table
+from pcl_detect.tables.read import Source
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.verdicts import verdict_key
 from pcl_detect.tables.write import without_apostrophe
+from pcl_detect.teaching.annotations import answer_reader, open_labels
+from pcl_detect.teaching.classes import Classes
 
-CHANCE_COLUMN = "draw_chance"
-
-
-@dataclass(frozen=True)
-class Columns:
-    text: str = "text"
-    label: str = "label"
-    group: str | None = None
+_ADVICE = "A blank skips it. If classes have names, give the one that means PCL with --positive."
 
 
 @dataclass(frozen=True)
 class Example:
     text: str
-    # None where it was left blank.
     label: int | None
-    group: str
-    # Of being drawn from an archive. A row that was not drawn stands for itself alone.
-    chance: float
+    group: str = ""
+    # Of being drawn by `pcl sample`, if it was.
+    chance: float | None = None
+    # Why it has no label, if it has none.
+    left_out_for: str = ""
 
 
-def read_examples(source: Source, columns: Columns) -> list[Example]:
-    with open_table(source, columns.text) as table:
-        return list(_examples(table, columns))
+@dataclass(frozen=True)
+class LabelReader:
+    text_column: str = "text"
+    label_column: str = "label"
+    group_column: str | None = None
+    classes: Classes = field(default_factory=Classes)
+
+    def read(self, labels: Source | pd.DataFrame) -> list[Example]:
+        if isinstance(labels, pd.DataFrame):
+            return list(self._examples(_as_table(labels)))
+        with open_labels(labels, self.text_column) as table:
+            return list(self._examples(table))
+
+    def _examples(self, table: Table) -> Iterator[Example]:
+        text = table.require(self.text_column)
+        group = self.group_column and table.require(self.group_column)
+        numbered = list(table.rows)
+        rows = [row for _, row in numbered]
+        answers = [*map(answer_reader(table, rows, self.label_column, self.classes.positive), rows)]
+        by_name = self.classes.go_by_name(
+            name for each in answers for chosen in each.given for name in chosen
+        )
+        for (number, row), (given, otherwise) in zip(numbered, answers, strict=True):
+            votes = [
+                self.classes.by_name(chosen) if by_name else self._flag(table, number, chosen)
+                for chosen in given
+            ]
+            is_tie = 2 * sum(votes) == len(votes)
+            yield Example(
+                _text(table, number, row, text),
+                None if is_tie else int(2 * sum(votes) > len(votes)),
+                table.text(row, group).strip().casefold(),
+                _chance(table, number, row),
+                "a tie among their annotators" if votes else otherwise,
+            )
+
+    def _flag(self, table: Table, number: int, chosen: list[str]) -> int:
+        cell = {self.label_column: ", ".join(chosen)}
+        return read_flag(table.name, number, cell, self.label_column, _ADVICE)
 
 
-def examples_in(frame: pd.DataFrame, columns: Columns) -> list[Example]:
+def _as_table(frame: pd.DataFrame) -> Table:
+    def plain(cell: Any) -> Any:
+        return list(cell) if isinstance(cell, np.ndarray | tuple) else cell
+
     cells = frame.rename(columns=str).astype(object)
     records = cells.where(cells.notna(), None).to_dict("records")
-    rows = enumerate(({str(k): cell for k, cell in row.items()} for row in records), start=1)
-    return list(_examples(Table("The DataFrame", list(cells.columns), rows), columns))
+    rows = ({str(name): plain(cell) for name, cell in row.items()} for row in records)
+    return Table("The DataFrame", list(cells.columns), enumerate(rows, start=1))
 
 
-def _examples(table: Table, columns: Columns) -> Iterator[Example]:
-    text, label = table.require(columns.text), table.require(columns.label)
-    group = columns.group and table.require(columns.group)
-    for number, row in table.rows:
-        labelled = table.text(row, label).strip()
-        yield Example(
-            without_apostrophe(table.prose(number, row, text)),
-            read_flag(table.name, number, row, label, "A blank skips it.") if labelled else None,
-            table.text(row, group).strip().casefold(),
-            _chance(table, number, row),
+def _text(table: Table, number: int, row: Row, column: str) -> str:
+    if len(text := table.prose(number, row, column)) > LONGEST_TEXT:
+        raise PclError(
+            f"{table.name}, row {number}: the text is past the limit of {LONGEST_TEXT:,} "
+            "characters."
         )
+    return without_apostrophe(text)
 
 
-def _chance(table: Table, number: int, row: Row) -> float:
+def _chance(table: Table, number: int, row: Row) -> float | None:
     # `pcl sample` keeps it in each row's key, where a labeller cannot read the score off it.
     if key := Key.parse(table.text(row, table.find(KEY_COLUMN))):
         return key.chance
-    cell = table.text(row, table.find(CHANCE_COLUMN)).strip()
+    if not (cell := table.text(row, table.find(CHANCE_COLUMN)).strip()):
+        return None
     try:
         # It is below 1, so a comma can only be the decimal one.
-        chance = float(cell.replace(",", ".") or 1)
+        chance = float(cell.replace(",", "."))
     except ValueError:
         chance = math.nan
     if not 0 < chance <= 1:
@@ -82,40 +109,3 @@ def _chance(table: Table, number: int, row: Row) -> float:
             "at most 1."
         )
     return chance
-
-
-def corpus_of(
-    examples: Sequence[Example], keywords: Sequence[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that have text and a label, and a sentence on each kind of row that needs one."""
-    with_text = [example for example in examples if normalise(example.text)]
-    usable = [example for example in with_text if example.label is not None]
-    corpus = build_corpus(
-        {"id": str(number), "text": example.text, PCL: example.label}
-        for number, example in enumerate(usable, start=1)
-    )
-    texts = [verdict_key(example.text) for example in usable]
-    corpus = corpus.assign(
-        context=corpus["text"].map(KeywordFinder(keywords).find),
-        group=_groups(texts, [example.group for example in usable]),
-        **{WEIGHT: [1 / example.chance for example in usable]},
-    )
-    counts = {
-        "Rows left out for having no text": len(examples) - len(with_text),
-        "Rows left out for having no label": len(with_text) - len(usable),
-        "Texts that have both labels, and are learnt with both": int(
-            corpus[PCL].groupby(np.array(texts)).nunique().gt(1).sum()
-        ),
-    }
-    return corpus, [f"{what}: {count:,}." for what, count in counts.items() if count]
-
-
-def _groups(texts: list[str], groups: list[str]) -> list[str]:
-    """Rows stay together if they share a text or a group, also by way of other rows."""
-    if not texts:
-        return []
-    text_of = pd.factorize(np.array(texts, object))[0]
-    named = np.flatnonzero([bool(group) for group in groups])
-    group_of = len(texts) + pd.factorize(np.array(groups, object)[named])[0]
-    links = coo_array((np.ones(len(named)), (text_of[named], group_of)), shape=[2 * len(texts)] * 2)
-    return list(map(str, connected_components(links, directed=False)[1][text_of]))

@@ -1,63 +1,69 @@
-"""The detector that training starts from, and the recipe that continues it."""
+"""The detector that is taught."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import PCL
-from pcl_detect.core.params import Encoder, Phrases
+from pcl_detect.core.text import normalise
 from pcl_detect.detector.folder import Manifest, load_manifest
-from pcl_detect.detector.names import locate, name_of
-from pcl_detect.models.trunk import GRAPH_FILE, trunk_settings
+from pcl_detect.detector.loading import load_scorer
+from pcl_detect.detector.names import DetectorName, locate, name_of
+from pcl_detect.features.keywords import KeywordFinder
+from pcl_detect.models.calibration import Calibration
+from pcl_detect.models.phrases.correction import Correction
+from pcl_detect.models.phrases.scorer import PhraseScorer
+from pcl_detect.teaching.evidence import Evidence, gather
 
-# Gentle, so that a few hundred labels move the heads without undoing what they know.
-EPOCHS = 6
-BATCH_SIZE = 32
-LEARNING_RATE = 5e-4
-WEIGHT_DECAY = 0.05
-
-_EXPORTED = "it is an export, whose encoder only scores. Use the detector that it was made from"
 _REFUSALS = {
     "classical": "it counts words, and has no phrase head",
     "transformer": "it has trained layers in place of a phrase head",
     "committee": "it is a committee. Use one of its entries, trained alone",
-    "onnx": _EXPORTED,
+    "onnx": "it is an export of trained layers, and has no phrase head",
 }
 
 
 @dataclass(frozen=True)
-class Origin:
+class Parent:
     name: str
     folder: Path
     manifest: Manifest
-    recipe: Phrases
+    device: str
 
     @classmethod
-    def load(cls, model: Path) -> Self:
-        manifest = load_manifest(folder := locate(model))
-        if reason := _refusal(folder, manifest):
+    def find(cls, detector: DetectorName, device: str = "auto") -> Self:
+        """Its encoder is loaded only when it first reads, so that bad labels are refused sooner."""
+        manifest = load_manifest(folder := locate(detector))
+        reason = _REFUSALS.get(manifest.kind)
+        if reason or PCL not in manifest.labels:
             raise PclError(
-                f"{model} cannot be trained on: {reason}. `starter`, `phrases` and what "
-                "`pcl train` wrote can be."
+                f"{detector} cannot be taught: {reason or 'it predicts only categories'}. "
+                "`starter`, `phrases`, their exports and what `pcl train` wrote can be."
             )
-        trunk = trunk_settings(folder)
-        encoder = Encoder(**trunk.model_dump(exclude={"depths"}), frozen_layers=max(trunk.depths))
-        recipe = Phrases(
-            kind="phrases",
-            encoder=encoder,
-            lower_layers=trunk.depths[:-1],
-            epochs=EPOCHS,
-            batch_size=BATCH_SIZE,
-            learning_rate=LEARNING_RATE,
-            weight_decay=WEIGHT_DECAY,
-        )
-        return cls(name_of(model), folder, manifest, recipe)
+        return cls(name_of(detector), folder, manifest, device)
 
+    @property
+    def calibration(self) -> Calibration:
+        return self.manifest.labels[PCL]
 
-def _refusal(folder: Path, manifest: Manifest) -> str | None:
-    if (folder / GRAPH_FILE).exists():
-        return _EXPORTED
-    if manifest.kind == "phrases" and PCL not in manifest.labels:
-        return "it predicts only categories"
-    return _REFUSALS.get(manifest.kind)
+    @cached_property
+    def scorer(self) -> PhraseScorer:
+        return cast(PhraseScorer, load_scorer(self.folder, self.manifest, self.device))
+
+    def evidence(self, texts: Iterable[str]) -> Evidence:
+        """None of `texts` may be empty."""
+        paragraphs = list(map(normalise, texts))
+        return gather(self.scorer, paragraphs, self.contexts(paragraphs))
+
+    def contexts(self, texts: Iterable[str]) -> list[str]:
+        return list(map(KeywordFinder(self.manifest.keywords).find, texts))
+
+    def corrected(self, correction: Correction | None) -> PhraseScorer:
+        if not correction:
+            return self.scorer
+        heads = self.scorer.heads
+        both = correction.after(heads.correction)
+        return replace(self.scorer, heads=replace(heads, correction=both))

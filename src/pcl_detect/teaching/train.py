@@ -1,150 +1,111 @@
-"""Cross-validate a few ways to learn from a user's labels, and keep the best as a detector."""
+"""`pcl train`: from a user's labels to a corrected detector, and a report on it."""
 
 import os
-import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pcl_detect.core.errors import PclError
-from pcl_detect.core.labels import PCL, WEIGHT
+from pcl_detect.core.labels import PCL
 from pcl_detect.core.output import new_folder
-from pcl_detect.core.store import Store
 from pcl_detect.detector.files import MANIFEST_FILE
 from pcl_detect.detector.folder import save_detector
-from pcl_detect.detector.loading import load_trunk
-from pcl_detect.detector.names import STARTER
+from pcl_detect.detector.names import STARTER, DetectorName
+from pcl_detect.documents.drafts import Drafts
+from pcl_detect.evaluation.doubts import doubts_about, flagging_everything
+from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.tables.read import Source
-from pcl_detect.teaching.examples import Columns, corpus_of, examples_in, read_examples
-from pcl_detect.teaching.parents import Origin
-from pcl_detect.teaching.report import (
-    TrainingReport,
+from pcl_detect.teaching.card import write_taught_card
+from pcl_detect.teaching.classes import Classes
+from pcl_detect.teaching.examples import Example, LabelReader
+from pcl_detect.teaching.figures import (
+    Flagged,
+    doubts_about_changes,
     figures_of,
-    figures_of_flagging_everything,
+    roc_auc_of,
 )
-from pcl_detect.teaching.school import FOLDS, School
-from pcl_detect.training.assembly import scorer_of
-from pcl_detect.training.cards.card import write_card
-from pcl_detect.training.doubts import doubts_about
-from pcl_detect.training.fitting.distillation import text_digests
-from pcl_detect.training.fitting.experiment import Rows
+from pcl_detect.teaching.lesson import Lesson
+from pcl_detect.teaching.parents import Parent
+from pcl_detect.teaching.probing import probe_evidence
+from pcl_detect.teaching.pupil import BeforeAndAfter, Pupil
+from pcl_detect.teaching.report import TrainingReport
+from pcl_detect.teaching.trial import Trial, Unlabelled
 
-# Two for each fold.
-FEWEST_OF_EACH_CLASS = 2 * FOLDS
-OWN_TABLE = "table"
-
-Labels = str | os.PathLike[str] | Source | pd.DataFrame
+Location = str | os.PathLike[str]
+Labels = Location | Source | pd.DataFrame
 
 
 def train_detector(
     labels: Labels | Sequence[Labels],
-    output: str | os.PathLike[str],
+    output: Location,
     *,
-    parent: str | os.PathLike[str] = STARTER,
+    parent: DetectorName = STARTER,
     text_column: str = "text",
     label_column: str = "label",
     group: str | None = None,
+    positive: str | Sequence[str] = (),
+    fair_sample: bool = False,
+    try_on: Location | Sequence[Location] = (),
     device: str = "auto",
 ) -> TrainingReport:
     """`labels` are files or DataFrames of text and label. `output` is a new or empty folder."""
-    with (
-        new_folder(Path(output), last=MANIFEST_FILE) as draft,
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        origin = Origin.load(Path(parent))
-        corpus, notes = _read(labels, Columns(text_column, label_column, group), origin)
-        # The parent has learnt the others' labels, so they cannot show how well it does.
-        unseen = corpus[~corpus["group"].isin(corpus["group"][_known_to(origin, corpus)])]
-        _require_enough(corpus, unseen, origin, notes)
-        if seen := len(corpus) - len(unseen):
-            notes.append(f"Rows that only train, as {origin.name} has learnt from them: {seen:,}.")
-        if corpus[WEIGHT].nunique() > 1:
-            notes.append("The threshold and the figures weigh each row by its draw_chance.")
-        # So that a missing encoder is reported as it is for any detector.
-        load_trunk(origin.folder, device)
+    with new_folder(Path(output), last=MANIFEST_FILE) as draft:
+        origin = Parent.find(parent, device)
+        reader = LabelReader(text_column, label_column, group, Classes(_several(positive)))
+        lesson = Lesson.of(_read(reader, _several(labels)), origin, fair_sample=fair_sample)
+        lesson.notes.extend(reader.classes.notes)
+        paths = list(map(Path, _several(try_on)))
+        drafts = Unlabelled.read(Drafts(paths), set(lesson.rows["key"])) if paths else None
 
-        store = Store(Path(scratch), Path(scratch, "checkpoints"), device)
-        school = School(origin, Rows.all_of(corpus, OWN_TABLE), unseen, store)
-        _save(school, draft)
+        pupil = Pupil(origin, lesson, origin.evidence(lesson.rows["text"]))
+        probes = pupil.on_others(all_probes(), probe_evidence(origin))
+        trial = drafts.tried(origin, pupil.folds.correction, pupil.calibration) if drafts else None
+        report = _report(pupil, probes, trial, Path(output))
 
-        chosen, tuned = school.chosen, {PCL: origin.manifest.labels[PCL]}
-        after = school.held_out(chosen)
-        cautions = doubts_about(after)
-        write_card(
-            draft,
-            origin.recipe.encoder,
-            {"parent": origin.name, "parent_digest": origin.manifest.digest, "method": chosen},
-            {"Own labels": after},
-            device,
-            validation=after,
-            cautions=[*cautions, *notes],
-            cross_validated=True,
-        )
-        return TrainingReport(
-            folder=Path(output),
-            parent=origin.name,
-            rows=len(corpus),
-            positives=int(corpus[PCL].sum()),
-            methods=school.roc_auc,
-            chosen=chosen,
-            before=figures_of(replace(school.held_out("threshold"), calibrations=tuned)),
-            after=figures_of(after),
-            flagging_everything=figures_of_flagging_everything(after),
-            notes=notes,
-            cautions=cautions,
-        )
+        save_detector(draft, pupil.manifest, origin.corrected(pupil.folds.correction))
+        write_taught_card(draft, pupil, probes.after, [*report.cautions, *report.notes])
+        return report
 
 
-def _save(school: School, folder: Path) -> None:
-    """Trained on every row, and calibrated on the folds' held-out scores."""
-    parent = school.origin.manifest
-    learnt = [] if school.chosen == "threshold" else text_digests(school.labelled.table)
-    changes = {
-        "labels": school.outcomes[school.chosen].calibrations,
-        "trained_on": "+".join(dict.fromkeys([*parent.trained_on.split("+"), OWN_TABLE])),
-        "learnt_texts": sorted({*parent.learnt_texts, *learnt}),
-    }
-    save_detector(folder, parent.model_copy(update=changes), scorer_of(school.on_every_row()))
+def _several(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
-def _read(
-    labels: Labels | Sequence[Labels], columns: Columns, origin: Origin
-) -> tuple[pd.DataFrame, list[str]]:
-    several = isinstance(labels, Sequence) and not isinstance(labels, str)
-    tables: Any = labels if several else [labels]
-    examples = []
-    for table in tables:
-        if isinstance(table, pd.DataFrame):
-            examples += examples_in(table, columns)
-        else:
-            source = table if isinstance(table, Source) else Source(Path(table))
-            examples += read_examples(source, columns)
-    return corpus_of(examples, origin.manifest.keywords)
+def _read(reader: LabelReader, tables: list[Labels]) -> list[Example]:
+    sources = [
+        table if isinstance(table, Source | pd.DataFrame) else Source(Path(table))
+        for table in tables
+    ]
+    examples = [example for source in sources for example in reader.read(source)]
+    reader.classes.require_met()
+    return examples
 
 
-def _known_to(origin: Origin, corpus: pd.DataFrame) -> "pd.Series[bool]":
-    return pd.Series(text_digests(corpus), corpus.index).isin(origin.manifest.learnt_texts)
-
-
-def _require_enough(
-    corpus: pd.DataFrame, unseen: pd.DataFrame, origin: Origin, notes: list[str]
-) -> None:
-    for rows, advice in (
-        (corpus, f"Label more, with 1 for PCL and 0 for plain text. {' '.join(notes)}"),
-        (unseen, f"{origin.name} has learnt from the others. Start again --from its own parent."),
-    ):
-        for label, kind in ((1, "PCL"), (0, "plain")):
-            of_class = rows[rows[PCL] == label]
-            if (count := of_class["text"].nunique()) < FEWEST_OF_EACH_CLASS:
-                raise PclError(
-                    f"Too few labels: training needs {FEWEST_OF_EACH_CLASS} different {kind} texts "
-                    f"to learn from and judge by, and there are {count}. {advice}".strip()
-                )
-            if (groups := of_class["group"].nunique()) < FOLDS:
-                raise PclError(
-                    f"Too few groups: the {kind} rows lie in {groups}, and cross-validation needs "
-                    f"{FOLDS}. Name a finer column with --group, or none."
-                )
+def _report(
+    pupil: Pupil, on_probes: BeforeAndAfter, trial: Trial | None, folder: Path
+) -> TrainingReport:
+    lesson, (before, after) = pupil.lesson, pupil.on_labels
+    is_fair = lesson.is_fair_sample
+    probes = Flagged.of(on_probes.before), Flagged.of(on_probes.after)
+    return TrainingReport(
+        folder=folder,
+        parent=pupil.parent.name,
+        rows=len(lesson.rows),
+        positives=int(lesson.rows[PCL].sum()),
+        methods={
+            name: roc_auc_of(pupil.held_out(name, pupil.calibration))
+            for name in pupil.folds.held_out
+        },
+        chosen=pupil.folds.chosen,
+        fair_sample=is_fair,
+        threshold=pupil.calibration.threshold,
+        before=figures_of(before, is_fair_sample=is_fair),
+        after=figures_of(after, is_fair_sample=is_fair),
+        flagging_everything=figures_of(flagging_everything(after), is_fair_sample=is_fair),
+        labels=(Flagged.of(before), Flagged.of(after)),
+        probes=probes,
+        trial=trial,
+        notes=lesson.notes,
+        cautions=[*(doubts_about(after) if is_fair else ()), *doubts_about_changes(*probes, trial)],
+    )

@@ -5,13 +5,16 @@ from typing import Any
 import pandas as pd
 
 from pcl_detect.core.labels import CATEGORIES, PCL
+from pcl_detect.corpora.joined import JOINED
 from pcl_detect.corpora.spans import texts_by_row, with_spans
 from pcl_detect.evaluation.checks import joined_scores, probe_scores
 from pcl_detect.evaluation.clauses import clause_scores
+from pcl_detect.evaluation.doubts import doubts_about
+from pcl_detect.evaluation.probes import PROBES
 from pcl_detect.evaluation.spans import span_scores
 from pcl_detect.features.keywords import keywords_of
-from pcl_detect.training.doubts import cautions_on, doubts_about
-from pcl_detect.training.fitting.experiment import DEV, JOINED, PROBES
+from pcl_detect.training.doubts import cautions_on
+from pcl_detect.training.fitting.experiment import DEV
 from pcl_detect.training.outcome import Outcome
 
 Figures = dict[str, Any]

@@ -10,9 +10,11 @@ from pydantic import BaseModel
 from safetensors.numpy import load_file, save
 
 from pcl_detect.core.files import read_json, write_json
+from pcl_detect.models.phrases.correction import Correction
 
 _SETTINGS_FILE = "heads.json"
 _WEIGHTS_FILE = "heads.safetensors"
+_CORRECTION = "correction"
 
 Weights = dict[str, NDArray[np.float32]]
 
@@ -31,6 +33,7 @@ class HeadSettings(BaseModel, frozen=True):
 class Heads:
     settings: HeadSettings
     by_depth: dict[int, Weights]
+    correction: Correction | None = None
 
     @classmethod
     def rounded(cls, settings: HeadSettings, by_depth: dict[int, Weights]) -> Self:
@@ -54,15 +57,36 @@ class Heads:
             for depth, head in self.by_depth.items()
             for name, weight in head.items()
         }
+        if self.correction:
+            parts = vars(self.correction).items()
+            arrays |= {f"{_CORRECTION}.{name}": np.asarray(part) for name, part in parts}
         (folder / _WEIGHTS_FILE).write_bytes(save(arrays))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        by_depth: dict[int, Weights] = {}
+        stored: dict[str, dict[str, NDArray[np.floating]]] = {}
         for key, weight in load_file(folder / _WEIGHTS_FILE).items():
-            depth, name = key.split(".")
-            by_depth.setdefault(int(depth), {})[name] = weight.astype(np.float32)
-        return cls(HeadSettings(**read_json(folder / _SETTINGS_FILE)), by_depth)
+            owner, name = key.split(".")
+            stored.setdefault(owner, {})[name] = weight
+        taught = stored.pop(_CORRECTION, None)
+        by_depth = {
+            int(depth): {name: weight.astype(np.float32) for name, weight in head.items()}
+            for depth, head in stored.items()
+        }
+        correction = _take_linear_score(by_depth)
+        if taught:
+            weights = taught["weights"].astype(np.float32)
+            correction = Correction(taught["gain"].item(), taught["bias"].item(), weights)
+        return cls(HeadSettings(**read_json(folder / _SETTINGS_FILE)), by_depth, correction)
+
+
+def _take_linear_score(by_depth: dict[int, Weights]) -> Correction | None:
+    """Format 3 may hold a linear model for each layer, whose mean replaces the heads' logit."""
+    heads = [head for _, head in sorted(by_depth.items()) if "linear" in head]
+    if not heads:
+        return None
+    weights = np.concatenate([head.pop("linear") for head in heads]) / np.float32(len(heads))
+    return Correction(0, float(np.mean([head.pop("linear_bias") for head in heads])), weights)
 
 
 def _as_stored(name: str, weight: NDArray[np.float32]) -> NDArray[np.floating]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,22 +21,33 @@ from pcl_detect.models.trunk import States
 WINDOWS_OVER_A_TOKEN = 3
 
 
+class WindowLayout:
+    """The windows of a batch's sequences, end to end."""
+
+    def __init__(self, tokens: Tokens, window: int) -> None:
+        self.bounds = [window_bounds(int(length), window) for length in tokens.lengths]
+        firsts = zip(self.bounds, tokens.starts[:-1], strict=True)
+        in_batch = np.concatenate([own + first for own, first in firsts])
+        # Of the windows' tokens among the states.
+        self.places = np.concatenate([np.arange(*each) for each in in_batch])
+        self.members = members_of(in_batch[:, 1] - in_batch[:, 0])
+
+    def by_sequence(self, by_window: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.split(by_window, np.cumsum([len(own) for own in self.bounds])[:-1])
+
+
 @dataclass(frozen=True)
 class PhraseTop:
     heads: Heads
 
     def score(self, tokens: Tokens, states: States, marks: bool) -> list[ScoredSequence]:
-        bounds = [window_bounds(int(n), self.heads.settings.window) for n in tokens.lengths]
-        firsts = tokens.starts[:-1]
-        in_batch = np.concatenate([own + first for own, first in zip(bounds, firsts, strict=True)])
-        places = np.concatenate([np.arange(*window) for window in in_batch])
-        members = members_of(in_batch[:, 1] - in_batch[:, 0])
-        logits, in_windows = _outputs(self.heads, states, places, members)
+        windows = WindowLayout(tokens, self.heads.settings.window)
+        logits, in_windows = outputs(self.heads, states, windows)
         # A token takes the mean over the windows that hold it.
-        sums = np.stack([np.bincount(places, column) for column in in_windows.T], axis=1)
-        spans = (sums / np.bincount(places)[:, None]).astype(np.float32)
-        by_sequence = np.split(logits, np.cumsum([len(own) for own in bounds])[:-1])
-        return list(map(ScoredSequence, by_sequence, np.split(spans, firsts[1:]), bounds))
+        sums = np.stack([np.bincount(windows.places, column) for column in in_windows.T], axis=1)
+        spans = (sums / np.bincount(windows.places)[:, None]).astype(np.float32)
+        by_sequence = windows.by_sequence(logits), np.split(spans, tokens.starts[1:-1])
+        return list(map(ScoredSequence, *by_sequence, windows.bounds))
 
     def reading(self, tally: Tally, marks: bool) -> Reading:
         if not marks:
@@ -58,24 +70,30 @@ def members_of(lengths: NDArray[np.integer]) -> Floats:
     return np.repeat(np.eye(len(lengths), dtype=np.float32), lengths, axis=1)
 
 
-def _outputs(
-    heads: Heads, states: States, places: NDArray[np.int64], members: Floats
-) -> formula.Outputs:
-    """The mean over the heads. `places` are those of the windows' tokens among the states."""
-    each, linear = [], []
+def outputs(heads: Heads, states: States, windows: WindowLayout) -> formula.Outputs:
+    """The mean over the heads. A correction leaves the categories and the marks as they are."""
+    each = []
     for depth, weights in sorted(heads.by_depth.items()):
         standard = formula.standardised(weights, states[depth].copy())
-        narrow = formula.narrowed(weights, standard)[places]
-        each.append(formula.pooled(weights, narrow, members, np.exp))
-        if "linear" in weights:
-            sums = members @ (standard @ weights["linear"])[places]
-            linear.append(sums / members.sum(1) + weights["linear_bias"])
+        narrow = formula.narrowed(weights, standard)[windows.places]
+        each.append(formula.pooled(weights, narrow, windows.members, np.exp))
     logits, spans = (np.mean(part, axis=0, dtype=float) for part in zip(*each, strict=True))
     if heads.settings.labels[0] == PCL:
         logits[:, 1:] = times_pcl(logits)
-    if linear:
-        logits[:, 0] = np.mean(linear, axis=0)
+    if heads.correction:
+        logits[:, 0] = heads.correction.applied(logits[:, 0], mean_states(heads, states, windows))
     return formula.Outputs(logits, spans)
+
+
+def mean_states(heads: Heads, states: States, windows: WindowLayout) -> Floats:
+    """[windows, channels]: standardised, with the layers side by side."""
+    evenly = windows.members / windows.members.sum(1, keepdims=True)
+    return np.hstack(
+        [
+            evenly @ formula.standardised(weights, states[depth][windows.places])
+            for depth, weights in sorted(heads.by_depth.items())
+        ]
+    )
 
 
 def _as_shares(logits: Marks, knows_spans: bool) -> Marks:

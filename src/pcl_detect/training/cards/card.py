@@ -13,14 +13,14 @@ from ruamel.yaml import YAML
 from pcl_detect.core.files import read_json, whole
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Encoder
+from pcl_detect.corpora.joined import JOINED
 from pcl_detect.corpora.sources import SOURCES
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import load_manifest
 from pcl_detect.evaluation.checks import flagged_in, joined_scores
-from pcl_detect.evaluation.probes import all_probes, flagged_by
+from pcl_detect.evaluation.probes import PROBES, all_probes, flagged_by
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.training.cards.notes import sealed
-from pcl_detect.training.fitting.experiment import JOINED, PROBES
 
 # The manifest does not list it, so a copy of the folder may have another.
 CARD_FILE = "README.md"
@@ -39,10 +39,12 @@ def write_card(
     notes: str = "",
     checks: dict[str, Scorecard] | None = None,
     cross_validated: bool = False,
+    fair_sample: bool = True,
 ) -> None:
     """`tests` are named sets of held-out rows. The first is the one that has the keywords.
 
     Without the `checks` that a run has scored, the detector is loaded to score the probes.
+    Rows that are no `fair_sample` can show a ranking, but no share or precision.
     """
     manifest, checks = load_manifest(folder), checks or {}
     sources, joined = manifest.trained_on.split("+"), checks.get(JOINED)
@@ -51,6 +53,8 @@ def write_card(
     else:
         probes = flagged_by(Detector.load(folder, device), all_probes())
     scores = [score for test, scorecard in tests.items() for score in _scores(test, scorecard)]
+    if not fair_sample:
+        scores = [score for score in scores if score["name"].endswith("roc_auc")]
     tuned = manifest.labels[PCL].threshold if PCL in manifest.labels else None
     pages = Environment(
         loader=PackageLoader(__package__, "."),
@@ -74,8 +78,9 @@ def write_card(
         params=_as_yaml(params),
         tests=tests,
         scores=scores,
-        keywords=next(iter(tests.values())).by_keyword(manifest.keywords),
+        keywords=next(iter(tests.values())).by_keyword(manifest.keywords if fair_sample else []),
         cross_validated=cross_validated,
+        fair_sample=fair_sample,
         joined=joined_scores(joined) if joined and tuned is not None else None,
         probes=probes[probes["kind"] == "mentions"],
         by_kind=probes.groupby("kind")["flagged"].agg(["sum", "size"]).to_dict("index"),

@@ -14,9 +14,6 @@ from pcl_detect.corpora.schema import labels_for
 
 VALIDATION = "validation"
 DEV = "dev"
-# The checks that every entry takes.
-JOINED = "joined"
-PROBES = "probes"
 
 
 @dataclass(frozen=True, eq=False)

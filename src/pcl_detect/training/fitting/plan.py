@@ -10,12 +10,12 @@ import pandas as pd
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import FOLD_COUNT, Committee, CorpusName, Params, Trainable, Transformer
-from pcl_detect.corpora.joined import joined_corpus
+from pcl_detect.corpora.joined import JOINED, joined_corpus
 from pcl_detect.corpora.split import Parts, drop_negatives, folds_of, split_corpus
-from pcl_detect.evaluation.probes import probe_corpus
+from pcl_detect.evaluation.probes import PROBES, probe_corpus
 from pcl_detect.features.keywords import keywords_of
 from pcl_detect.training.fitting.distillation import taught
-from pcl_detect.training.fitting.experiment import DEV, JOINED, PROBES, Experiment, Rows
+from pcl_detect.training.fitting.experiment import DEV, Experiment, Rows
 
 
 @dataclass(frozen=True)

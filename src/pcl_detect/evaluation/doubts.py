@@ -1,0 +1,42 @@
+"""Reasons not to trust a detector's figures, each as a sentence for its card and results."""
+
+import numpy as np
+
+from pcl_detect.core.labels import PCL
+from pcl_detect.evaluation.scorecard import Scorecard
+
+# With fewer rows of a class, the interval of its recall is wider than ±0.14.
+ENOUGH_OF_EACH_CLASS = 50
+
+
+def doubts_about(held_out: Scorecard) -> list[str]:
+    """From the held-out rows that set its threshold."""
+    if PCL not in held_out.calibrations:
+        return []
+    section, doubts = held_out.label_measures(PCL, ["roc_auc", "f1"]), []
+    values, (low, high) = held_out.values(section), held_out.interval(section["roc_auc"])
+    always = flagging_everything(held_out)
+    everything = always.values(always.label_measures(PCL, ["f1"]))["f1"]
+    if low <= 0.5:
+        doubts.append(
+            "It is no better than chance, as far as its held-out rows can tell: its ROC AUC is "
+            f"{values['roc_auc']:.2f} ({low:.2f} to {high:.2f}), and guessing has 0.50."
+        )
+    elif values["f1"] <= everything:
+        doubts.append(
+            f"Its flags are no better than flagging everything: F1 is {values['f1']:.2f} against "
+            f"{everything:.2f} on its held-out rows."
+        )
+    positives = int(held_out.rows[PCL].sum())
+    count, kind = min((positives, "PCL"), (len(held_out.rows) - positives, "plain"))
+    if count < ENOUGH_OF_EACH_CLASS:
+        doubts.append(
+            f"More labels are needed: its threshold rests on {count} held-out {kind} rows, and "
+            f"about {ENOUGH_OF_EACH_CLASS} make it steady."
+        )
+    return doubts
+
+
+def flagging_everything(held_out: Scorecard) -> Scorecard:
+    always = held_out.calibrations[PCL].model_copy(update={"threshold": 0})
+    return Scorecard(held_out.rows, np.zeros((len(held_out.rows), 1)), {PCL: always})

@@ -1,0 +1,68 @@
+"""All that a correction needs to know of some texts, from one pass of the parent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcl_detect.features.tokens import Tokens
+from pcl_detect.models.calibration import Scores
+from pcl_detect.models.one_pass import one_pass
+from pcl_detect.models.phrases.correction import Correction
+from pcl_detect.models.phrases.heads import Heads
+from pcl_detect.models.phrases.reading import WindowLayout, mean_states, outputs
+from pcl_detect.models.phrases.scorer import PhraseScorer
+from pcl_detect.models.scorer import Reading
+from pcl_detect.models.tally import Floats, ScoredSequence, Tally
+from pcl_detect.models.trunk import States
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A window is a sentence, or a part of a text or of a long sentence."""
+
+    # For each text, how many windows it has.
+    sizes: NDArray[np.int64]
+    # For each window, the parent's logit of PCL, and its mean state.
+    logits: Scores
+    means: Floats
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        return np.cumsum(self.sizes) - self.sizes
+
+    def of(self, chosen: NDArray[np.bool_]) -> "Evidence":
+        windows = chosen.repeat(self.sizes)
+        return Evidence(self.sizes[chosen], self.logits[windows], self.means[windows])
+
+    def highest(self, correction: Correction | None = None) -> Scores:
+        """Each text's logit, as a detector with this correction gives it."""
+        logits = correction.applied(self.logits, self.means) if correction else self.logits
+        return np.maximum.reduceat(logits, self.starts)
+
+
+def gather(scorer: PhraseScorer, texts: Sequence[str], contexts: Sequence[str]) -> Evidence:
+    collector = _Collector(scorer.heads)
+    one_pass(scorer.trunk, [collector], texts, contexts, marks=False)
+    return collector.evidence
+
+
+class _Collector:
+    """Rides on the trunk as the heads do, but keeps each window's mean state beside its logit."""
+
+    def __init__(self, heads: Heads) -> None:
+        self._heads = heads
+
+    def score(self, tokens: Tokens, states: States, marks: bool) -> list[ScoredSequence]:
+        windows = WindowLayout(tokens, self._heads.settings.window)
+        logits = outputs(self._heads, states, windows).logits[:, :1]
+        means = mean_states(self._heads, states, windows)
+        return list(map(ScoredSequence, windows.by_sequence(logits), windows.by_sequence(means)))
+
+    def reading(self, tally: Tally, marks: bool) -> Reading:
+        logits, means, _ = zip(*(each for _, each in sorted(tally.scored.items())), strict=True)
+        sizes = np.bincount(tally.pairs.rows.repeat(list(map(len, logits))))
+        self.evidence = Evidence(sizes, np.concatenate(logits)[:, 0], np.concatenate(means))
+        return Reading(tally.logits)

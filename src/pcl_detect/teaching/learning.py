@@ -1,0 +1,68 @@
+"""Fitting a correction to labels, with a pull towards the parent's own answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from pcl_detect.models.calibration import Calibration, Scores, sigmoid
+from pcl_detect.models.phrases.correction import Correction
+from pcl_detect.teaching.evidence import Evidence
+
+
+class Freedom(NamedTuple):
+    """How far a correction is expected to stray from the parent: the spreads of normal priors."""
+
+    # Of each channel's weight, around 0.
+    weights: float
+    # Of the factor on the parent's calibrated logit, around 1.
+    gain: float = 0.25
+    bias: float = 1.0
+
+
+# A text's label is about its highest window. A soft maximum, in calibrated logits, lets the
+# windows that come close share the lesson. It starts soft enough to take them all in, as the
+# parent may have picked the wrong one.
+SOFTNESS = (8, 0.5)
+
+
+def learn(
+    evidence: Evidence, gold: NDArray[np.bool_], calibration: Calibration, freedom: Freedom
+) -> Correction:
+    """The result is on the heads' own scale, so that the parent's calibration still holds."""
+    parent = calibration.slope * evidence.logits + calibration.intercept
+    means, starts, sizes = evidence.means, evidence.starts, evidence.sizes
+    centre = means.mean(0)
+    # The steps are in spreads, which makes the prior a plain sum of squares.
+    spreads = np.r_[freedom.gain, freedom.bias, np.full(len(centre), freedom.weights)]
+
+    def parts(steps: Scores) -> tuple[float, float, NDArray[np.float32]]:
+        moved = steps * spreads
+        weights = moved[2:].astype(np.float32)
+        return 1 + moved[0], moved[1] - float(centre @ weights), weights
+
+    def loss_and_gradient(steps: Scores, softness: float) -> tuple[float, Scores]:
+        windows = Correction(*parts(steps)).applied(parent, means)
+        below = windows - np.maximum.reduceat(windows, starts).repeat(sizes)
+        shares = np.exp(below / softness)
+        shares /= np.add.reduceat(shares, starts).repeat(sizes)
+        texts = np.add.reduceat(shares * windows, starts)
+        slopes = shares * (1 + (windows - texts.repeat(sizes)) / softness)
+        errors = (sigmoid(texts) - gold).repeat(sizes) * slopes
+        by_weight = errors.astype(np.float32) @ means - errors.sum() * centre
+        gradient = np.r_[errors @ parent, errors.sum(), by_weight] * spreads
+        return log_losses(texts, gold).sum() + steps @ steps / 2, gradient + steps
+
+    # A gain below 0 would turn all that the parent knows upside down.
+    bounds = [(-1 / freedom.gain, None), *[(None, None)] * (len(spreads) - 1)]
+    steps = np.zeros(len(spreads))
+    for softness in SOFTNESS:
+        steps = minimize(loss_and_gradient, steps, (softness,), jac=True, bounds=bounds, tol=1e-5).x
+    gain, bias, weights = parts(steps)
+    bias += (gain - 1) * calibration.intercept
+    return Correction(gain, bias / calibration.slope, weights / np.float32(calibration.slope))
+
+
+def log_losses(logits: Scores, gold: NDArray[np.bool_]) -> Scores:
+    return np.logaddexp(0, logits) - gold * logits

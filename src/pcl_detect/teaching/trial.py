@@ -1,0 +1,88 @@
+"""`--try`: what teaching changes in a team's own drafts, which have no labels."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from pcl_detect.core.errors import PclError
+from pcl_detect.core.progress import progress_bar
+from pcl_detect.core.text import normalise
+from pcl_detect.documents import text_to_score
+from pcl_detect.documents.drafts import Drafts
+from pcl_detect.models.calibration import Calibration
+from pcl_detect.models.phrases.correction import Correction
+from pcl_detect.tables.verdict_keys import verdict_key, words_start
+from pcl_detect.teaching.parents import Parent
+
+_PARAGRAPHS_AT_ONCE = 256
+
+
+class Change(NamedTuple):
+    # The file, and the place in it.
+    where: str
+    text: str
+    # Scores.
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Trial:
+    paragraphs: int
+    flagged_before: int
+    flagged_after: int
+    # Each with the largest change first.
+    newly_flagged: list[Change]
+    no_longer_flagged: list[Change]
+    # On what was not read.
+    notes: list[str]
+
+
+class _Paragraph(NamedTuple):
+    where: str
+    text: str
+    scored_text: str
+
+
+@dataclass(frozen=True)
+class Unlabelled:
+    paragraphs: list[_Paragraph]
+    notes: list[str]
+
+    @classmethod
+    def read(cls, drafts: Drafts, labelled: Collection[str]) -> Self:
+        """A paragraph whose key is `labelled` would only show what has been learnt by heart."""
+        paragraphs, taught = [], 0
+        for document in drafts.read():
+            for each in document.paragraphs:
+                scored = text_to_score(each.scored_text[words_start(each.text) :])
+                if verdict_key(each.text) in labelled:
+                    taught += 1
+                elif normalise(scored):
+                    where = f"{document.name}, {each.place}"
+                    paragraphs.append(_Paragraph(where, each.text, scored))
+        coverage = drafts.coverage
+        notes = [*coverage.errors, *coverage.warnings, *coverage.paths_left_out()]
+        if taught:
+            notes.append(f"Paragraphs left out for being among the labels: {taught:,}.")
+        if not paragraphs:
+            raise PclError(" ".join(["--try found no unlabelled paragraph.", *notes]))
+        return cls(paragraphs, notes)
+
+    def tried(self, parent: Parent, correction: Correction | None, taught: Calibration) -> Trial:
+        texts, parts = [each.scored_text for each in self.paragraphs], []
+        with progress_bar(None, "Trying", len(texts), unit="paragraph", delay=2) as bar:
+            for first in range(0, len(texts), _PARAGRAPHS_AT_ONCE):
+                evidence = parent.evidence(texts[first : first + _PARAGRAPHS_AT_ONCE])
+                parts.append([evidence.highest(), evidence.highest(correction)])
+                bar.update(len(evidence.sizes))
+        before, after = parent.calibration.chances(np.hstack(parts))
+        was, now = before >= parent.calibration.threshold, after >= taught.threshold
+        order = np.argsort(-abs(after - before), kind="stable")
+        risen, fallen = (
+            [Change(*self.paragraphs[n][:2], before[n], after[n]) for n in order[changed[order]]]
+            for changed in (now & ~was, was & ~now)
+        )
+        return Trial(len(texts), int(was.sum()), int(now.sum()), risen, fallen, self.notes)
