@@ -17,12 +17,12 @@ stages:
       - src/pcl_detect/core
       - src/pcl_detect/training/fitting
     outs:
-      - data/plans: &uncached {cache: false, persist: true}
+      - data/settings: &uncached {cache: false, persist: true}
 
   download:
     cmd: python -m stages.download
     deps:
-      - data/plans/corpora.json
+      - data/settings/corpora.json
       - stages/download.py
       - src/pcl_detect/core
       - src/pcl_detect/corpora
@@ -33,7 +33,7 @@ stages:
     cmd: python -m stages.prepare
     deps:
       - data/raw
-      - data/plans/corpora.json
+      - data/settings/corpora.json
       - ${corpus.path}
       - starter/corpus.csv
       - stages/prepare.py
@@ -67,7 +67,7 @@ stages:
         - data/corpus.parquet
         - data/corpora
         - data/split.json
-        - data/plans/${item}/features.json
+        - data/settings/${item}/features.json
         - stages/features.py
         - src/pcl_detect/core
         - src/pcl_detect/corpora
@@ -89,7 +89,7 @@ stages:
         - data/corpora
         - data/split.json
         - data/features/${item}
-        - data/plans/${item}/fit.json
+        - data/settings/${item}/fit.json
         - stages/fit.py
         - src/pcl_detect/core
         - src/pcl_detect/corpora
@@ -112,7 +112,7 @@ stages:
       cmd: python -m stages.train ${item}
       deps:
         - data/runs/${item}.zip
-        - data/plans/${item}/fit.json
+        - data/settings/${item}/fit.json
         - notes
         - stages/train.py
         - src/pcl_detect/core
@@ -132,7 +132,7 @@ stages:
       deps:
         - data/runs/${item}.zip
         - data/models/${item}/detector.json
-        - data/plans/${item}/evaluate.json
+        - data/settings/${item}/evaluate.json
         - stages/evaluate.py
         - src/pcl_detect/core
         - src/pcl_detect/corpora

@@ -26,7 +26,7 @@ def changed_in_git(status: dict[str, list[Any]]) -> Iterator[str]:
 
 
 def _is_absent(path: Path) -> bool:
-    return path.parts[0] == "data" and not path.is_relative_to("data/plans")
+    return path.parts[0] == "data" and not path.is_relative_to("data/settings")
 
 
 def changed_upstream(stages: dict[str, Any]) -> Iterator[str]:
@@ -39,7 +39,7 @@ def changed_upstream(stages: dict[str, Any]) -> Iterator[str]:
 
 
 def main() -> None:
-    # The plans are made from the params alone, so a clone can have them.
+    # The settings are made from the params alone, so a clone can have them.
     subprocess.run([sys.executable, "-m", "stages.plan"], check=True)
     status = subprocess.check_output([sys.executable, "-m", "dvc", "status", "--json", "dvc.yaml"])
     lock, params = (YAML(typ="safe").load(Path(name)) for name in ("dvc.lock", "params.yaml"))

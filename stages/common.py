@@ -18,7 +18,7 @@ PARAMS = Path("params.yaml")
 CHECKPOINTS = Path(".checkpoints")
 STORE = Path("data/store")
 
-PLANS = Path("data/plans")
+SETTINGS = Path("data/settings")
 RAW = Path("data/raw")
 CORPUS = Path("data/corpus.parquet")
 OTHER_CORPORA = Path("data/corpora")

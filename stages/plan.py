@@ -9,7 +9,7 @@ from pcl_detect.core.files import write_json
 from pcl_detect.core.params import Params
 from pcl_detect.pipeline.outputs import declared_outputs, refuse_foreign_files, refuse_table_in
 from pcl_detect.training.fitting.entry_settings import corpora_of, feature_settings_of, settings_of
-from stages.common import PLANS, not_written_by_stages, replacing, run
+from stages.common import SETTINGS, not_written_by_stages, replacing, run
 
 
 def plan(params: Params) -> None:
@@ -17,7 +17,7 @@ def plan(params: Params) -> None:
     refuse_table_in(outputs, Path(params.corpus.path))
     # Each stage looks again before it replaces a folder, but that may be hours away.
     refuse_foreign_files(outputs, not_written_by_stages())
-    with replacing(PLANS) as folder:
+    with replacing(SETTINGS) as folder:
         corpora = {"corpora": corpora_of(params)} | params.model_dump(include={"download"})
         write_json(folder / "corpora.json", corpora)
         for name in params.models:

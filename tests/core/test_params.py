@@ -1,9 +1,8 @@
 import re
+import shutil
 
-import pandas as pd
 import pytest
 from dvc.utils.hydra import apply_overrides
-from ruamel.yaml import YAML
 from support.project import ROOT, Project
 from support.tiny import tiny_recipe
 
@@ -47,14 +46,30 @@ def test_a_missing_key_is_named(changed):
         changed({"model.a": {"c": 1}, "model.b": {"kind": "transformer"}})
 
 
-def test_dvc_can_set_every_option_of_every_entry_and_changes_no_other(changed, tmp_path):
-    written = changed({}).model_dump()["model"]
-    # Each gets its own value, which a mapping that two entries share could not hold.
-    paths = pd.json_normalize(written).columns
-    wanted = {path: number for number, path in enumerate(paths)}
-    apply_overrides(tmp_path / "params.yaml", [f"model.{path}={n}" for path, n in wanted.items()])
-    result = pd.json_normalize(YAML(typ="safe").load(tmp_path / "params.yaml")["model"]).iloc[0]
-    assert result[paths].to_dict() == wanted
+@pytest.mark.parametrize("change", ["weighting=isns", "beta.pcl=0.99", "model.fast.teacher=null"])
+def test_dvc_changes_only_the_line_that_is_set(tmp_path, change):
+    before = (ROOT / "params.yaml").read_text("utf-8").splitlines()
+    apply_overrides(shutil.copy(ROOT / "params.yaml", tmp_path), [change])
+    after = (tmp_path / "params.yaml").read_text("utf-8").splitlines()
+    assert sum(old != new for old, new in zip(before, after, strict=True)) == 1
+
+
+def test_every_documented_setting_can_be_set(tmp_path):
+    pages = [ROOT / "README.md", ROOT / "params.yaml", *ROOT.glob("docs/*.md")]
+    setting = re.compile(r"-S '?(\+?[\w.]+=(?:\[[\w,]*\]|[\w./-]+))")
+    changes = {change for page in pages for change in setting.findall(page.read_text("utf-8"))}
+    assert len(changes) > 15
+    apply_overrides(shutil.copy(ROOT / "params.yaml", tmp_path), sorted(changes))
+    load_params(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    "file", sorted(ROOT.glob("tests/released/*/params.yaml")), ids=lambda file: file.parent.name
+)
+def test_released_params_give_the_entries_that_have_not_changed(file):
+    released, today = load_params(file).model, load_params(ROOT / "params.yaml").model
+    for name in ("svm", "naive_bayes", "roberta", "bert", "distilbert", "albert", "minilm"):
+        assert released[name] == today[name]
 
 
 def test_a_rate_as_dvc_rewrites_it_is_a_number(changed, tmp_path):

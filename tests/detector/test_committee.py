@@ -92,9 +92,9 @@ def test_a_student_follows_its_teachers_committed_logits(project, corpus, parts)
     logits = (4 - 3 * corpus[list(LABELS)]).assign(corpus="sample", id=corpus["id"]).iloc[::-1]
     untaught = project.runs("tiny")["tiny"].logits["dev"]
     logits.to_csv(project.root / "metrics/out_of_fold/svm.csv", index=False)
-    plan = (project.root / "data/plans/tiny/fit.json").read_text()
+    plan = (project.root / "data/settings/tiny/fit.json").read_text()
     project.stages("plan", "fit")
-    assert (project.root / "data/plans/tiny/fit.json").read_text() != plan
+    assert (project.root / "data/settings/tiny/fit.json").read_text() != plan
     assert untaught[:, 0].max() < 0 < project.runs("tiny")["tiny"].logits["dev"].min()
 
     with chdir(project.root):

@@ -1,5 +1,8 @@
 """`pcl compare`, on simulated predictions."""
 
+import re
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,6 +139,21 @@ def test_rows_are_matched_by_id_and_names_stay_text_in_markdown(history, capsys)
 def test_what_cannot_be_compared_is_refused_with_its_cause(history, file, damage, message):
     (history / file).write_text(damage((history / file).read_text()))
     assert message in pcl("compare", "HEAD")
+
+
+@pytest.mark.parametrize("name", ["trunk", "origin/trunk", "HEAD~"])
+def test_a_gate_in_a_shallow_clone_exits_2_and_says_how_to_fetch(
+    history, monkeypatch, capsys, name
+):
+    origin = Project(history.parents[1])
+    origin.run("git", "branch", "trunk")
+    origin.commit()
+    origin.run("git", "clone", "--depth=1", origin.root.as_uri(), "clone")
+    (root := origin.root / "clone/project/.dvc").mkdir()
+    monkeypatch.chdir(root.parent)
+    assert pcl("compare", name, "--fail-if-worse") == 2
+    Project(root.parent).run(*shlex.split(re.findall("`(git .*)`", capsys.readouterr().err)[0]))
+    assert "worse for svm" in pcl("compare", name, "--fail-if-worse")
 
 
 def test_unknown_names_and_places_are_refused(history, monkeypatch):

@@ -1,52 +1,57 @@
-"""dvc.yaml must list the code behind each stage, or stale results would look fresh."""
+"""Whatever names code must name all of it, or stale results would look fresh."""
 
 import pytest
 from ruamel.yaml import YAML
-from support.imports import PACKAGE, imported, name_of
+from support.imports import imported
 from support.project import ROOT
 
+from pcl_detect.features import trunk
+from pcl_detect.training.fitting import fit
+
+PACKAGE = ROOT / "src/pcl_detect"
 STAGES = {
     name: stage.get("do", stage)
     for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
 }
-# Code that checks or moves bytes can stop a stage, but not change its result.
-PLUMBING = ["checkpoints", "errors", "files", "limits", "outputs", "process", "records"]
-PLUMBING += ["training.store"]
-# Their part in a result reaches a later stage in the outputs of `check` and `plan`.
-SETTINGS = ["params", "entry_settings"]
-# What a stage imports along the way, and never calls.
-UNUSED = {
-    "check": ["labels"],
-    "plan": ["labels"],
-    "download": ["labels", "tables", "text"],
-    "gold": ["text"],
-    "tfidf": ["corpora.schema", "devices", "labels", "text"],
-    "pairs": ["corpora.schema", "devices", "labels", "text"],
-    "encode": ["corpora.schema", "labels", "models.network", "text"],
-    "train": ["tables"],
-}
+# They say where files lie and guard the user's own, which can stop a stage but not change it.
+GUARDS = [ROOT / "stages/common.py", ROOT / "stages/__init__.py", PACKAGE / "pipeline"]
 
 
-@pytest.mark.parametrize("name", [name for name in STAGES if name != "own_copy"])
+def deps_of(stage):
+    return [ROOT / path for path in STAGES[stage]["deps"]]
+
+
+def outside(files, paths):
+    return sorted(file for file in files if not any(map(file.is_relative_to, paths)))
+
+
+@pytest.mark.parametrize("name", STAGES)
 def test_a_stage_depends_on_the_code_that_it_imports(name):
-    script = ROOT / f"stages/{name}.py"
-    declared = [ROOT / path for path in STAGES[name]["deps"]]
-    skipped = [
-        *PLUMBING,
-        *UNUSED.get(name, []),
-        *(SETTINGS if name not in ("check", "plan") else ()),
-    ]
-    used = {script, *imported(script, skipped)}
-    missing = [
-        f for f in used if f.name != "__init__.py" and not any(map(f.is_relative_to, declared))
-    ]
-    assert missing == []
+    # What `plan` works out reaches the others in its files, and only `prepare` reads a table.
+    skipped = [*GUARDS, PACKAGE / "training/fitting/entry_settings.py"]
+    skipped += [] if name == "prepare" else [PACKAGE / "tables"]
+    starts = [ROOT / f"stages/{name}.py"]
+    if name == "fit":
+        starts += PACKAGE.glob("training/*/fit.py")
+    used = {file for start in starts for file in (start, *imported(start, skipped))}
+    assert outside(used, deps_of(name)) == []
+    assert [path for path in deps_of(name) if "src" in path.parts and not path.exists()] == []
 
 
-def test_imports_point_one_way():
-    order = ["records", "tables", "corpora", "features", "models", "training", "scoring"]
-    order += ["evaluation", "cards", "adapting", "commands", "cli"]
-    for place, package in enumerate(order):
-        for file in set((PACKAGE / package).rglob("*.py")) - {PACKAGE / "models/store.py"}:
-            reached = {name_of(path).partition(".")[0] for path in imported(file)}
-            assert reached.isdisjoint(order[place + 1 :]), file
+@pytest.mark.parametrize(
+    "package", ["cli", "documents", "predicting", "prevalence", "reports", "server", "teaching"]
+)
+def test_no_result_depends_on_the_code_that_only_uses_detectors(package):
+    assert (PACKAGE / package).is_dir()
+    for stage in STAGES:
+        assert not any(path.is_relative_to(PACKAGE / package) for path in deps_of(stage))
+
+
+def test_a_checkpoint_is_keyed_by_the_packages_that_fit_depends_on():
+    packages = {path for path in deps_of("fit") if path.is_relative_to(PACKAGE) and path.is_dir()}
+    assert set(fit.CODE) == packages
+
+
+def test_the_states_are_keyed_by_all_the_code_that_encodes():
+    start = PACKAGE / "features/trunk.py"
+    assert outside({start, *imported(start, [PACKAGE / "core"])}, trunk.CODE) == []

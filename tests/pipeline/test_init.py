@@ -24,7 +24,7 @@ def test_a_failed_init_can_be_run_again(monkeypatch, target):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(shutil, "copytree", full)
+        patch.setattr(shutil, "copyfile", full)
         assert "Free some space" in pcl("init", target)
     assert pcl("init", target) is None
     assert Path(target, "dvc.yaml").is_file()

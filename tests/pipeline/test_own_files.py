@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from itertools import chain
 
 import pandas as pd
 import pytest
@@ -19,7 +20,8 @@ from pcl_detect.corpora.split import split_corpus
 from pcl_detect.features.hub import load_tokenizer
 
 FOREIGN = [
-    "data/raw/comments.csv",
+    "data/settings/mine.json",
+    "data/features/svm/svm/mine.txt",
     "data/corpora/old/comments.csv",
     "data/models/svm/mine.json",
     "plots/svm/ideas/draft.txt",
@@ -51,40 +53,50 @@ def test_files_inside_outputs_are_named_and_kept(project, command):
         assert (project.root / name).read_text() == "mine"
 
 
-def test_a_single_forced_stage_keeps_a_users_file_too(project):
-    (mine := project.root / "data/models/svm/mine.json").write_text("mine")
-    assert "mine.json" in project.run("dvc", "repro", "-f", "-s", "train@svm", fails=True)
+@pytest.mark.parametrize(
+    ("stage", "name"), [("train@svm", "data/models/svm/mine.json"), ("download", "data/raw/a.csv")]
+)
+def test_a_single_forced_stage_keeps_a_users_file_too(project, stage, name):
+    (mine := project.root / name).write_text("mine")
+    assert name in project.run("dvc", "repro", "-f", "-s", stage, fails=True)
     assert mine.read_text() == "mine"
 
 
-def test_no_folder_is_left_for_dvc_to_delete():
+def test_no_folder_or_result_in_git_is_left_for_dvc_to_delete():
     for stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].values():
-        for output in stage.get("do", stage).get("outs", []):
+        kinds = (stage.get("do", stage).get(kind, []) for kind in ("outs", "metrics", "plots"))
+        for output in chain(*kinds):
             ((path, flags),) = output.items() if isinstance(output, dict) else [(output, {})]
-            assert flags.get("persist") or "." in path or path.startswith("data/checked/"), path
+            assert flags.get("persist") or ("." in path and path.startswith("data/")), path
 
 
-def test_dvc_tracks_an_own_table_and_git_only_its_pointer(tmp_path):
+def test_an_own_table_reaches_a_queued_experiment_and_the_remote_but_not_git(tmp_path, corpus):
     project = Project.create(tmp_path / "project")
-    (project.root / "data/own").mkdir()
+    (own := project.root / "data/own").mkdir()
     for name in ("comments.csv", "private.csv"):
-        (project.root / "data/own" / name).write_text("text,label\n")
+        corpus[["text", "pcl"]].to_csv(own / name, index=False, header=["text", "label"])
+    project.set({"corpus.source": "table", "corpus.path": "data/own/comments.csv"})
     project.run("dvc", "add", "data/own/comments.csv")
+    project.run("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
     project.commit()
     assert project.run("git", "ls-files", "data/own").split() == ["data/own/comments.csv.dvc"]
+    assert "is empty" not in project.run("dvc", "exp", "run", "--temp", "prepare")
+    project.run("dvc", "push")
+    sent = [path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()]
+    assert (own / "comments.csv").read_bytes() in sent
 
 
 def test_a_table_inside_an_output_is_refused_before_the_first_run(tmp_path, corpus):
     project = Project.create(tmp_path / "project")
     (project.root / "data/raw").mkdir()
-    corpus[["text", "pcl"]].to_csv(table := project.root / FOREIGN[0])
-    project.set({"corpus.source": "table", "corpus.path": FOREIGN[0]})
+    corpus[["text", "pcl"]].to_csv(table := project.root / "data/raw/val.csv")
+    project.set({"corpus.source": "table", "corpus.path": "data/raw/val.csv"})
     assert "Move it to data/own/" in project.run("dvc", "repro", fails=True)
     assert table.exists()
 
 
 def test_an_edited_card_is_copied_before_it_is_written_again(project):
-    assert "edits" not in project.stages("own_copy")
+    assert "edits" not in project.stages("train")
     project.append("data/models/svm/README.md", "Good on appeals.\n")
     assert "notes/svm.md" in project.run("dvc", "repro", "train@svm")
     (kept,) = (project.root / "data/own/cards").iterdir()

@@ -15,10 +15,7 @@ from pcl_detect.corpora.schema import write_corpus
 
 CHECK_FRESH = ("python", ROOT / "scripts/check_fresh.py")
 MODELS = ("svm", "tiny")
-TRAINING = {
-    f"{stage}@{name}" for stage in ("fit", "train", "evaluate", "report") for name in MODELS
-}
-PLANNING = {"check", "plan@svm", "plan@tiny"}
+TRAINING = {f"{stage}@{name}" for stage in ("fit", "train", "evaluate") for name in MODELS}
 
 
 def test_the_results_have_their_public_names(trained, parts):
@@ -37,6 +34,7 @@ def test_the_results_have_their_public_names(trained, parts):
     # Chance is 0.3.
     assert json.loads(results["metrics/svm.json"])["pcl"]["average_precision"] > 0.6
     assert len(list((trained.root / "plots").rglob("*.png"))) == 12
+    assert [path.parent.name for path in trained.root.glob("*/**/loss.csv")] == ["tiny"]
 
 
 def test_a_second_run_does_nothing(project):
@@ -46,7 +44,8 @@ def test_a_second_run_does_nothing(project):
 
 def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_path):
     output = project.run("dvc", "exp", "run", "--name", "isns", "-S", "weighting=isns")
-    assert stages_run(output) == PLANNING | TRAINING
+    assert stages_run(output) == {"plan", *TRAINING}
+    assert project.run("git", "diff", "--numstat", "params.yaml").split()[:2] == ["1", "1"]
     table = project.run("dvc", "metrics", "diff", "--md")
     assert "metrics/tiny.json" in table
     assert "metrics/svm.json" in table
@@ -65,6 +64,29 @@ def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_pa
     assert clone.run("git", "status", "--porcelain") == ""
 
 
+def test_earlier_params_come_from_the_run_cache_and_force_trains_again(project):
+    before = project.results()
+    project.set({"model.svm.c": 3.0})
+    assert "fit@svm" in stages_run(project.run("dvc", "repro"))
+    assert project.results() != before
+    project.run("git", "restore", "params.yaml")
+    assert "Stage 'fit@svm' is cached" in project.run("dvc", "repro")
+    assert project.results() == before
+
+    # Only a fit that trains, and from the features' files, can miss them.
+    (project.root / "data/features/svm/svm/train.safetensors").unlink()
+    assert "train.safetensors" in project.run("dvc", "repro", "-f", "-s", "fit@svm", fails=True)
+
+
+def test_evaluate_reports_on_the_saved_detector_or_not_at_all(project):
+    before = project.results()
+    project.set({"models": ["svm"], "model.svm.c": 3.0})
+    output = project.run("dvc", "repro", "-f", "-s", "evaluate@svm", fails=True)
+    assert "is of other params or rows. Run `dvc repro fit@svm`" in output
+    assert "Run `dvc repro train@svm`" in project.stages("fit", "evaluate", fails=True)
+    assert project.results() == before
+
+
 def test_the_documented_experiment_table_shows_the_validation_scores(project):
     [command] = re.findall(r"^dvc exp show .*", (ROOT / "docs/pipeline.md").read_text(), re.M)
     project.run("dvc", "exp", "run", "--queue", "-S", "weighting=ins")
@@ -79,11 +101,14 @@ def test_the_documented_experiment_table_shows_the_validation_scores(project):
     }
 
 
-def test_beta_ratio_seed_and_rate_do_not_encode_again(project):
-    changes = ("beta.pcl=0.999", "ratio=2", "seed=2", "model.tiny.learning_rate=2e-5")
+def test_beta_seed_and_rate_make_no_features_and_ratio_encodes_nothing(project):
+    changes = ("beta.pcl=0.999", "seed=2", "model.tiny.learning_rate=2e-5")
     ran = stages_run(project.run("dvc", "exp", "run", *(f"-S{change}" for change in changes)))
-    assert ran >= TRAINING
-    assert not {stage for stage in ran if stage.startswith(("pairs", "encode"))}
+    assert ran == {"plan", "split", *TRAINING}
+    trunks = project.stored("trunks")
+    project.set({"ratio": 1})
+    assert "features@svm" in stages_run(project.run("dvc", "repro", "features@svm", "fit@tiny"))
+    assert project.stored("trunks") == trunks
 
 
 def test_a_card_measure_plot_or_command_refits_nothing(project):
@@ -96,30 +121,17 @@ def test_a_card_measure_plot_or_command_refits_nothing(project):
         project.append(f"src/pcl_detect/{module}.py", "# Changed.\n")
     (project.root / "notes/svm.md").write_text("Checked by the *night* desk.")
     ran = {stage.partition("@")[0] for stage in stages_run(project.run("dvc", "repro"))}
-    assert ran == {"gold", "train", "evaluate", "report", "weight_curves"}
+    assert ran == {"split", "train", "evaluate"}
     assert (
         "Checked by the *night* desk." in (project.root / "data/models/svm/README.md").read_text()
     )
-
-
-def test_a_transformer_default_refits_no_svm_and_precision_is_a_dependency(project):
-    params = project.root / "params.yaml"
-    params.write_text(re.sub(r" +warmup: .*\n", "", params.read_text()))
-    code = project.root / "src/pcl_detect/core/params.py"
-    code.write_text(code.read_text().replace("warmup: Fraction = 0.1", "warmup: Fraction = 0.3"))
-    ran = stages_run(project.run("dvc", "repro", "fit"))
-    assert {stage for stage in ran if stage.startswith("fit")} == {"fit@tiny"}
-    assert len(project.stored("runs")) == 3
-
-    project.append("src/pcl_detect/features/devices.py", "# Changed.\n")
-    assert {"encode@tiny", "fit@tiny"} <= set(json.loads(project.run("dvc", "status", "--json")))
 
 
 def test_a_bad_value_stops_before_any_metric_is_deleted(project):
     before = project.results()
     output = project.run("dvc", "exp", "run", "-S", "weighting=insn", fails=True)
     assert "weighting: should be 'none', 'ins', 'isns' or 'ens', not 'insn'" in output
-    assert stages_run(output) == {"check"}
+    assert stages_run(output) == {"plan"}
     assert project.results() == before
 
 
@@ -145,22 +157,22 @@ def test_the_freshness_check_needs_no_data(trained, tmp_path):
         with (clone.root / name).open("a") as file:
             file.write("\n")
     problems = clone.run(*CHECK_FRESH, fails=True)
-    for stale in ("split: params.yaml", "fit@tiny: src/", "evaluate@svm: metrics/svm.json"):
+    for stale in (
+        "split: params.yaml",
+        "fit@svm: data/settings",
+        "fit@tiny: src/",
+        "evaluate@svm: metrics/svm.json",
+    ):
         assert stale in problems
 
 
-def test_a_slow_models_results_are_marked_and_need_not_be_fresh(project):
+def test_a_slow_models_results_name_their_commit_and_need_not_be_fresh(project):
     project.set({"model.svm.hashed": True})
-    project.run("dvc", "repro", "evaluate@svm")
-    project.set({"models": ["tiny"]})
-    project.run("dvc", "repro", "check_encoders", "plan")
-    assert "metrics/svm.json: current" in project.run(*CHECK_FRESH)
-    project.set({"model.svm.c": 5.0})
-    project.run("dvc", "repro", "check_encoders", "plan")
-    assert "metrics/svm.json: made at an earlier commit" in project.run(*CHECK_FRESH)
-    (project.root / "README.md").write_text("Every result is current.")
-    assert "Made at an earlier commit: `svm`." in project.run(*CHECK_FRESH, fails=True)
-    (project.root / "README.md").write_text("Made at an earlier commit: `svm`.")
+    assert stages_run(project.run("dvc", "repro")) == {"plan", "evaluate@svm"}
+    details = json.loads(project.results()["metrics/details/svm.json"])
+    assert details["commit"] == project.run("git", "rev-parse", "HEAD")[:7]
+    project.set({"models": ["tiny"], "model.svm.c": 5.0})
+    project.run("dvc", "repro")
     project.run(*CHECK_FRESH)
 
 
@@ -178,7 +190,7 @@ def retrained(project, part):
     corpus.loc[rows, "text"] = corpus.loc[rows, "text"].str[::-1]
     corpus.loc[rows, list(LABELS)] = 1 - corpus.loc[rows, list(LABELS)]
     write_corpus(corpus, project.root / "data/corpus.parquet")
-    project.stages("fit", "train")
+    project.stages("features", "fit", "train")
     return detector_files(project)
 
 
@@ -205,7 +217,7 @@ def test_every_other_kind_of_model_trains_and_predicts(project, encoders):
     names = ["naive_bayes", "decision_tree", "perceptron", "gradient_boosting", "other"]
     recipe = tiny_recipe(encoders["electra"], 0, trained_layers=None, epochs=1).model_dump()
     project.set({"models": names, "model.other": recipe, "model.gradient_boosting.trees": 20})
-    project.stages("tfidf", "pairs", "encode", "fit", "train", "evaluate")
+    project.stages("features", "fit", "train", "evaluate")
     dev = pd.read_parquet(project.root / "data/corpus.parquet").query("split == 'dev'")
     for name in names:
         expected = pd.read_csv(project.root / f"metrics/predictions/{name}.csv").drop(columns="id")

@@ -11,7 +11,6 @@ from support.project import ROOT, Project
 from support.tiny import tiny_recipe
 
 from pcl_detect.core.checkpoints import fingerprint
-from pcl_detect.core.files import read_json
 
 TARGET = "evaluate@tiny"
 
@@ -61,7 +60,7 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
             "device": "cpu",
         }
     )
-    broken.run("dvc", "repro", "pairs", "tfidf")
+    broken.run("dvc", "repro", "features")
     unbroken = broken.copy(tmp_path / "unbroken")
     unbroken.run("dvc", "repro", TARGET)
 
@@ -69,8 +68,8 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
     interrupt(broken, shards, 2, signal.SIGKILL)
     encoded = stamps(broken, shards)
     assert len(encoded) == 1
-    on_full_disk(broken, "encode")
-    assert not (broken.root / "data/trunks/tiny").exists()
+    on_full_disk(broken, "fit")
+    assert not broken.stored("trunks")
 
     assert "Resuming" not in interrupt(broken, checkpoint, 20, signal.SIGINT)
     assert encoded < stamps(broken, "data/store/trunks/*/*")
@@ -84,13 +83,9 @@ def test_an_interrupted_run_goes_on_and_ends_like_an_unbroken_one(tmp_path, corp
 
     assert "Resuming after step 38." in broken.run("dvc", "repro", TARGET)
     assert broken.results() == unbroken.results()
-    assert len(broken.results()) == 4
-    assert 19 < len(read_json(broken.root / "data/losses/tiny.json")) / 3 < 38
+    assert len(broken.results()) == 7
+    assert 19 < len(broken.runs("tiny")["tiny"].facts["losses"]) / 3 < 38
     assert list((broken.root / ".checkpoints").iterdir()) == []
-
-    # Now the run is stored, and only its copy can fail.
-    on_full_disk(broken, "fit")
-    assert (broken.root / "data/runs/tiny/tiny/trained.safetensors").exists()
 
 
 @pytest.mark.parametrize("changed", ["settings", "data", "code/module.py"])

@@ -1,5 +1,7 @@
 """The documented loop of a team, in fresh clones with a remote in a folder."""
 
+import shutil
+
 from support.project import Project, stages_run
 
 from pcl_detect import Detector
@@ -11,7 +13,7 @@ def test_an_experiment_reaches_a_colleague_without_the_corpus(project, corpus, t
     project.run("git", "clone", ".", tmp_path / "author")
     author = Project(tmp_path / "author")
     # It spares training the transformer again.
-    (author.root / "data/store").symlink_to(project.root / "data/store")
+    shutil.copytree(project.root / ".dvc/cache", author.root / ".dvc/cache")
     author.run("dvc", "exp", "run", "--temp", "--name", "softer", "-S", "model.svm.c=1.0")
     author.run("dvc", "exp", "apply", "softer")
     verdicts = author.run("pcl", "compare", "HEAD")
@@ -21,7 +23,7 @@ def test_an_experiment_reaches_a_colleague_without_the_corpus(project, corpus, t
     author.run("dvc", "push", "--run-cache")
 
     sentence = corpus["text"][0][:30].encode()
-    token_ids = (project.root / "data/pairs/tiny/tokens.safetensors").read_bytes()
+    token_ids = (project.root / "data/features/tiny/tiny/sample/tokens.safetensors").read_bytes()
     sent = [path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()]
     assert len(sent) > 20
     for content in sent:
@@ -38,5 +40,6 @@ def test_an_experiment_reaches_a_colleague_without_the_corpus(project, corpus, t
     for folder in (colleague.root / "data/models/tiny", tmp_path / "fetched"):
         assert Detector.load(folder).predict(["Poor souls."])["pcl_score"].between(0, 1).all()
     ran = stages_run(colleague.run("dvc", "repro"))
-    assert not {stage for stage in ran if stage.startswith(("fit", "train", "encode"))}
+    assert not {stage for stage in ran if stage.startswith(("fit", "train"))}
+    assert not colleague.stored("trunks")
     assert colleague.run("git", "status", "--porcelain") == ""

@@ -24,6 +24,7 @@ from studies.domains.settings import Search, Settings, StudyParams, TransformerP
 from studies.domains.views import COLUMNS, Views, masked
 from studies.pages import render_page
 from studies.results import read_table
+from studies.scores import hash_of
 
 PARAMS = load_params(ROOT / "params.yaml")
 STUDY = load_section(ROOT / "studies/domains/params.yaml", StudyParams)
@@ -89,15 +90,14 @@ def test_no_test_row_trains_or_tunes(views, setup):
         assert [rows.table["id"].iloc[0][:4] for rows in experiment.validation] == ["news"]
 
 
-def test_a_transformers_cell_is_keyed_by_its_precision(views):
-    def key(bfloat16, arithmetic):
+def test_a_transformers_cell_is_keyed_by_its_precision(views, monkeypatch):
+    def key(bfloat16, able):
+        monkeypatch.setattr("pcl_detect.features.devices.has_bfloat16", lambda _: able)
         transformers = TRANSFORMERS.model_copy(update={"bfloat16": bfloat16})
         recipe = Settings(PARAMS, STUDY, transformers).transformer_recipe("bert")
-        assert recipe.encoder.bfloat16 == bfloat16
-        return experiment_of(Setup("news", ("post",)), recipe, views).key(arithmetic)
+        return hash_of(PARAMS, experiment_of(Setup("news", ("post",)), recipe, views))
 
-    keys = key(False, "cpu float32"), key(True, "cpu float32"), key(True, "cpu bfloat16")
-    assert len(set(keys)) == 3
+    assert len({key(False, False), key(True, False), key(True, True)}) == 3
 
 
 def test_keys_that_moved_to_the_main_params_are_ignored_with_a_message(monkeypatch, capsys):

@@ -8,7 +8,6 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 from support.studies import (
     committed_rows_stay,
-    freshness_of,
     main_files,
     other_corpora,
     params_of,
@@ -100,11 +99,9 @@ def test_the_general_rows_describe_the_detector_that_the_main_pipeline_then_buil
     assert row["ratio"] == row["train_ratio"] == pytest.approx(1.9, abs=0.5)
     assert "The main pipeline has not scored it" in page_of(study)
 
-    runs = study.stored("runs")
     shutil.rmtree(folder := study.root / "data/models/general")
     study.set({"models": ["general"]})
-    study.stages("download", "prepare", "fit", "train", "evaluate")
-    assert study.stored("runs") == runs
+    study.stages("download", "prepare", "features", "fit", "train", "evaluate")
 
     comments = read_ucc(study.root / "data/own/ucc")
     predicted = Detector.load(folder).predict(comments["text"])
@@ -117,14 +114,11 @@ def test_the_general_rows_describe_the_detector_that_the_main_pipeline_then_buil
     assert f"On comments its F1 is {row['f1_tuned']:.3f}" in page_of(study)
 
 
-@pytest.mark.parametrize(
-    ("change", "file"),
-    [({"recipes.cpu.epochs": 2}, TRANSFORMERS), ({"model.general.epochs": 2}, "params.yaml")],
-)
-def test_the_results_are_current_until_a_param_of_theirs_changes(study, change, file):
-    assert freshness_of(study) == {"domains": True}
-    study.set(change, file)
-    assert freshness_of(study) == {"domains": False}
+def test_a_cell_runs_again_only_if_its_params_changed(study, capsys):
+    for epochs, trains in ((2, True), (2, False), (1, True)):
+        study.set({"recipes.cpu.epochs": epochs}, TRANSFORMERS)
+        cell(params_of(study), "bert", "news")
+        assert ("Fitting" in capsys.readouterr().err) == trains
 
 
 def test_one_cell_follows_the_users_copy_and_leaves_the_others(study, finished, corpus):

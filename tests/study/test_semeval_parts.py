@@ -62,7 +62,7 @@ def test_each_recipe_trains_what_it_says():
 
 def test_a_cell_is_keyed_by_its_own_settings_and_not_by_the_main_experiment(corpus):
     def key(cell, params=PARAMS):
-        return experiment_of(cell, Settings(params, STUDY), corpus).key("cpu float32")
+        return experiment_of(cell, Settings(params, STUDY), corpus).digest
 
     cell = CELLS["cpu-roberta-categories-ens"]
     changes = [

@@ -4,7 +4,6 @@ import pytest
 import torch
 from support.studies import (
     committed_rows_stay,
-    freshness_of,
     main_files,
     params_of,
     plant_later_outputs,
@@ -15,7 +14,6 @@ from support.studies import (
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import CATEGORIES
 from pcl_detect.features.devices import has_bfloat16
-from studies.features.__main__ import form
 from studies.semeval.__main__ import cell
 
 pytestmark = pytest.mark.study
@@ -61,7 +59,7 @@ def test_the_table_gains_a_row_per_cell(finished):
     assert arithmetic == {("cpu", "cpu float32"), ("paper", f"cpu {granted}")}
     assert cells["published"].isna().all()
     assert len(list(finished.root.glob("data/store/trunks/*/"))) == 2
-    assert not list(finished.root.glob("data/store/runs/*/trained.safetensors"))
+    assert not list(finished.root.glob(".checkpoints/*"))
 
     binary, categories = (cells[cells["task"] == task] for task in ("pcl", "categories"))
     assert binary[[*CATEGORIES, "f1_pcl_only"]].isna().all(axis=None)
@@ -78,10 +76,6 @@ def test_the_study_leaves_the_main_pipelines_files_alone(planned, finished):
     assert main_files(finished) == main_files(planned)
 
 
-def test_the_results_of_a_finished_study_are_current(finished):
-    assert freshness_of(finished) == {"semeval": True}
-
-
 def test_ens_with_a_beta_of_zero_repeats_the_unweighted_cell(finished):
     plain = rows_in(finished, "semeval").query("weighting == 'none'")
     again, scores = rows_in(finished, "semeval/variations"), ["f1", "average_precision"]
@@ -95,7 +89,6 @@ def test_one_cell_runs_alone_and_reaches_the_page(planned, finished, tmp_path, m
     monkeypatch.chdir(project.root)
     with pytest.raises(PclError, match="\n  paper-bert-pcl-ens\n"):
         cell(params_of(project), "bert")
-    form(params_of(project), "bert", "true", "trunk")
     cell(params_of(project), "cpu-bert-pcl-ens")
     assert len(list(project.root.glob("data/store/trunks/*/"))) == 1
     assert main_files(project) == main_files(planned)
@@ -104,7 +97,7 @@ def test_one_cell_runs_alone_and_reaches_the_page(planned, finished, tmp_path, m
     cell(params_of(project), "paper-bert-pcl-ens")
     assert "| not run |" not in page_of(project)
     assert "come from the model-written sample" in page_of(project)
-    alone = rows_in(project, "semeval")[["hash", "f1", "average_precision"]]
+    alone = rows_in(project, "semeval")[["task", "recipe", "weighting", "f1", "average_precision"]]
     assert len(alone) == len(alone.merge(rows_in(finished, "semeval"))) == 2
 
 

@@ -22,7 +22,7 @@ def test_only_rows_that_changed_take_the_new_commit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def record(commit, names, f1, corpus="dpm", dropping=""):
-        monkeypatch.setattr(results, "current_commit", lambda: commit)
+        monkeypatch.setattr(results, "study_commit", lambda: commit)
         rows = pd.DataFrame({"name": names, "f1": f1, "corpus": corpus})
         results.record_rows("cells", rows, ["name"], dropping)
         return (results.RESULTS / "cells.csv").read_text().split()[1:]
@@ -39,15 +39,15 @@ def test_only_rows_that_changed_take_the_new_commit(tmp_path, monkeypatch):
 def test_the_commit_says_when_params_differ_from_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (project := Project(tmp_path)).run("git", "init")
-    assert results.current_commit() == "uncommitted"
+    assert results.study_commit() == "uncommitted"
     (tmp_path / "params.yaml").write_text("seed: 1")
     project.commit()
     (tmp_path / "studies").mkdir()
     (tmp_path / "studies/dvc.lock").touch()
     head = project.run("git", "rev-parse", "HEAD")[:7]
-    assert results.current_commit() == head
+    assert results.study_commit() == head
     (tmp_path / "params.yaml").write_text("seed: 2")
-    assert results.current_commit() == f"{head}-dirty"
+    assert results.study_commit() == f"{head}-dirty"
 
 
 def test_every_committed_result_names_its_commit():
@@ -94,10 +94,9 @@ def test_the_dags_keep_their_stages_and_cache_or_delete_nothing(tmp_path):
         del stages[""]
     names = {name.replace("/dvc.yaml", "").partition("@")[0] for name in stages}
     assert names == {
-        *(f"features:{name}" for name in ("pairs", "encode")),
         *(f"semeval:{name}" for name in ("check", "cpu", "paper", "tables", "page")),
-        *(f"domains:{name}" for name in ("check", "own_copy", "download", "prepare", "views")),
-        *(f"domains:{name}" for name in ("classical", "encode", "transformer", "encode_general")),
+        *(f"domains:{name}" for name in ("check", "prepare", "views")),
+        *(f"domains:{name}" for name in ("classical", "transformer")),
         *(f"domains:{name}" for name in ("general", "tables", "page")),
     }
     assert all(out.persist and not out.use_cache for s in stages.values() for out in s.outs)

@@ -9,7 +9,6 @@ import pandas as pd
 from pcl_detect.core.params import load_params
 from pcl_detect.corpora.talkdown import FILES
 from stages import download, prepare, split
-from studies.freshness import study_results
 from studies.results import read_table
 from support.project import ROOT, Project
 from support.talkdown import json_lines
@@ -25,10 +24,8 @@ stages:
 """
 # Outputs of the main pipeline's later stages, where a study could be tempted to put its own.
 _LATER_OUTPUTS = (
-    "data/checked/own_copy",
-    "data/runs/general/general/run.json",
+    "data/runs/general.zip",
     "data/models/general/README.md",
-    "data/losses/general.json",
     "metrics/general.json",
 )
 # All that a study may write, and what git, DVC and Python keep for themselves.
@@ -77,12 +74,6 @@ def main_files(project):
         for name, path in files.items()
         if not _NOT_THE_MAIN_PIPELINES.match(name)
     }
-
-
-def freshness_of(project):
-    """By study: whether the rows that a test made are of the project's params and code."""
-    with chdir(project.root):
-        return {file.stem: current for file, current in study_results(params_of(project))}
 
 
 def params_of(project):

@@ -1,9 +1,11 @@
+from contextlib import nullcontext
 from typing import Annotated
 
 from typer import Argument, Option
 
 from pcl_detect.cli.app import app
 from pcl_detect.core.errors import PclError
+from pcl_detect.reports.status import exit_as_failed_on_error
 
 
 @app.command()
@@ -19,14 +21,20 @@ def compare(
         bool, Option("--rows", help="List the rows fixed and broken, with their text.")
     ] = False,
     fail_if_worse: Annotated[
-        bool, Option("--fail-if-worse", help="Fail if average precision fell beyond noise.")
+        bool,
+        Option(
+            "--fail-if-worse",
+            help="Exit 1 if average precision fell beyond noise, and 2 on an error.",
+        ),
     ] = False,
 ) -> None:
     """Tell a change in the dev scores from noise."""
-    from pcl_detect.pipeline.compare import as_text, compare
+    # As a gate, it keeps status 1 for "worse".
+    with exit_as_failed_on_error() if fail_if_worse else nullcontext():
+        from pcl_detect.pipeline.compare import as_text, compare
 
-    report = compare(old, new, models or ())
-    print(as_text(report, markdown, rows))
+        report = compare(old, new, models or ())
+        print(as_text(report, markdown, rows))
     worse = [model for model, comparison in report.comparisons.items() if comparison.is_worse]
     if fail_if_worse and worse:
         raise PclError(f"Average precision is worse for {', '.join(worse)}.")

@@ -8,10 +8,10 @@ from pcl_detect.cli.app import app
 @app.command()
 def store(
     prune: Annotated[
-        bool, Option("--prune", help="Remove what no entry of params.yaml uses.")
+        bool, Option("--prune", help="Remove unfinished work, and states that no entry uses.")
     ] = False,
 ) -> None:
-    """List the features and runs that this project has stored."""
+    """List the downloads, encoder states and unfinished work that this project keeps."""
     import subprocess
     import sys
 

@@ -1,5 +1,7 @@
 """A project's predictions and gold labels, as a commit, an experiment or the workspace has them."""
 
+import re
+import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -59,9 +61,26 @@ def _files_of(name: str) -> Iterator[tuple[Any, str]]:
         with closing(SCM(str(root))) as git:
             inside = PurePosixPath("/", root.relative_to(git.root_dir).as_posix())
             # Unlike git, DVC also knows experiments by name.
-            yield git.get_fs(resolve_rev(git, name)), str(inside).rstrip("/")
+            yield git.get_fs(_resolved(git, name)), str(inside).rstrip("/")
     except DvcException as error:
         raise PclError(f"Cannot read {name}: {first_line(error)}") from error
+
+
+def _resolved(git: Any, name: str) -> str:
+    try:
+        return str(resolve_rev(git, name))
+    # Git's libraries raise KeyError for a parent that a shallow clone lacks.
+    except (DvcException, KeyError) as error:
+        raise PclError(f"Cannot read {name}: {first_line(error)}. {_fetch_advice(name)}") from error
+
+
+def _fetch_advice(name: str) -> str:
+    branch = re.split("[~^]", name.removeprefix("origin/"))[0]
+    if branch == "HEAD" or branch != name.removeprefix("origin/"):
+        return "If this clone is shallow, run `git fetch --unshallow`."
+    target = f"refs/remotes/{name}" if name != branch else branch
+    fetch = shlex.join(["git", "fetch", "--depth=1", "origin", f"{branch}:{target}"])
+    return f"If it is a branch that this clone lacks, as a shallow one does, run `{fetch}`."
 
 
 def _checked(file: Any, where: str, scored: bool) -> pd.DataFrame:
