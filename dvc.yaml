@@ -72,6 +72,7 @@ stages:
         - src/pcl_detect/core
         - src/pcl_detect/corpora
         - src/pcl_detect/features
+        - src/pcl_detect/models
         - src/pcl_detect/training/fitting
         - src/pcl_detect/evaluation/probes.py
         - src/pcl_detect/evaluation/probes.yaml

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,7 +34,7 @@ def measure() -> Results:
         (project / STORE).symlink_to(STORE.resolve())
         # The cache spares it training what the workspace has trained.
         cache = Path(".dvc/cache")
-        subprocess.run(["cp", "-R", cache, project / cache], check=True)
+        shutil.copytree(cache, project / cache)
         _run(project, "dvc", "repro")
         _run(project, "git", "commit", "--quiet", "--all", "--allow-empty", "--message", "Results")
         return {"experiment": timings(project)}
@@ -41,13 +42,14 @@ def measure() -> Results:
 
 def timings(project: Path) -> Results:
     """Of a committed project whose results are fresh."""
+    shutil.rmtree(project / ".dvc/cache/runs", ignore_errors=True)
     no_op = _run(project, "dvc", "repro")
     with tempfile.TemporaryDirectory() as scratch:
         shell, log = Path(scratch, "shell"), Path(scratch, "times")
         command = shlex.join([sys.executable, "-I", "-S", "-c", _TIMING_SHELL])
         shell.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         shell.chmod(0o700)
-        experiment = ("dvc", "exp", "run", "--no-run-cache", "-S", "weighting=isns")
+        experiment = ("dvc", "exp", "run", "-S", "weighting=isns")
         total = _run(project, *experiment, SHELL=str(shell), STAGE_TIMES=str(log))
         stages = dict(map(json.loads, log.read_text().splitlines()))
     fitting = sum(seconds for stage, seconds in stages.items() if stage.startswith("fit@"))

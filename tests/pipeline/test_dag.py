@@ -54,4 +54,10 @@ def test_a_checkpoint_is_keyed_by_the_packages_that_fit_depends_on():
 
 def test_the_states_are_keyed_by_all_the_code_that_encodes():
     start = PACKAGE / "features/trunk.py"
-    assert outside({start, *imported(start, [PACKAGE / "core"])}, trunk.CODE) == []
+    assert (
+        outside(
+            {start, *imported(start, [PACKAGE / "core", start.with_name("__init__.py")])},
+            trunk.CODE,
+        )
+        == []
+    )

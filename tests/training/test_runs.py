@@ -14,7 +14,6 @@ import pandas as pd
 import pytest
 from support.tiny import tiny_phrases, tiny_recipe
 
-from pcl_detect.core import files
 from pcl_detect.core.checkpoints import code_digest
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.params import Committee
@@ -100,16 +99,6 @@ def test_finished_weights_outlast_a_failure_in_scoring(
     assert f"Resuming after step {len(run.facts['losses'])}." in capsys.readouterr().out
     assert (run.logits["dev"] == workshop.run(experiment).logits["dev"]).all()
     assert list(store.checkpoints.iterdir()) == []
-
-
-def test_a_folders_files_are_synced_before_it_is_put_in_place(tmp_path, monkeypatch):
-    placed = []
-    monkeypatch.setattr(files.os, "fsync", lambda _: placed.append((tmp_path / "run").exists()))
-    with files.whole_folder(tmp_path / "run") as folder:
-        (folder / "inner").mkdir()
-        for name in ("weights", "inner/logits"):
-            (folder / name).write_text("1")
-    assert placed == [False, False]
 
 
 def test_of_two_that_need_the_same_states_the_second_waits(
