@@ -17,5 +17,5 @@ def detector():
 
 @pytest.fixture
 def url(detector):
-    with running(create_app(detector, "phrases", ["Desk.example"])) as address:
+    with running(create_app(detector, ["Desk.example"])) as address:
         yield address

@@ -37,7 +37,7 @@ def main(model):
         expect(page.locator("#status")).to_have_text(re.compile("to look at$"), timeout=300_000)
         page.keyboard.press("Shift+F8")
         page.locator("#draft").blur()
-        expect(page.locator("mark").last).to_have_class("current")
+        expect(page.locator("mark:visible").last).to_have_class("current")
         bottom = page.locator("footer, #notes li").evaluate_all(
             "all => Math.max(...all.map((each) => each.getBoundingClientRect().bottom))"
         )

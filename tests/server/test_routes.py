@@ -20,7 +20,8 @@ from pcl_detect.server import limits
 from pcl_detect.server.app import create_app
 from pcl_detect.server.review_page import sensitivities
 from pcl_detect.server.running import running
-from pcl_detect.tables.verdicts import read_verdicts
+from pcl_detect.server.wording import without_flags
+from pcl_detect.tables.verdicts import VerdictFile, read_verdicts
 
 from .client import TEXTS, predict
 
@@ -39,11 +40,8 @@ def test_predictions_are_the_detectors(url, detector):
 def test_health_names_the_release_and_a_warm_detector(url, detector):
     health = requests.get(f"{url}/health").json()
     assert detector._scorer.seen
-    assert (health["status"], health["model"], health["thresholds"]["pcl"]) == (
-        "ok",
-        "phrases",
-        0.5,
-    )
+    assert (health["status"], health["model"]) == ("ok", detector.name)
+    assert health["thresholds"]["pcl"] == 0.5
     assert (health["release"], health["digest"]) == (version("pcl-detect"), detector.digest)
 
 
@@ -51,7 +49,7 @@ def test_a_text_is_split_by_code_points_up_to_a_limit(url, monkeypatch):
     def split(text):
         return requests.post(f"{url}/split", json={"text": text}).json()
 
-    spans = [{"start": 0, "end": 3}, {"start": 7, "end": 10}]
+    spans = [{"start": 0, "end": 3, "unscored": []}, {"start": 7, "end": 10, "unscored": []}]
     assert split("\U0001f3e0\nA\n\n- One") == {"paragraphs": spans}
     monkeypatch.setattr("pcl_detect.server.draft_routes.MOST_CHARACTERS", 5)
     assert "past the limit of 5 characters" in split("A long draft")["detail"]
@@ -66,7 +64,7 @@ def test_without_a_file_no_verdict_is_stored(url):
 
 
 def test_verdicts_given_at_once_all_reach_the_file_under_their_reviews_keys(detector, tmp_path):
-    with running(create_app(detector, verdicts=(table := tmp_path / "team.csv"))) as url:
+    with running(create_app(detector, verdicts=VerdictFile(table := tmp_path / "team.csv"))) as url:
 
         def judge(text, label=1):
             return requests.post(f"{url}/verdicts", json={"text": text, "label": label})
@@ -79,6 +77,39 @@ def test_verdicts_given_at_once_all_reach_the_file_under_their_reviews_keys(dete
         filed = requests.get(f"{url}/verdicts").json()["verdicts"]
     assert {each["text"]: each["key"] for each in filed} == dict(zip(TEXTS, keys, strict=True))
     assert dict(read_verdicts(table)) == dict.fromkeys(TEXTS, 1)
+
+
+def test_a_verdict_answers_with_its_own_row_and_spares_one_that_was_not_seen(detector, tmp_path):
+    (table := tmp_path / "team.csv").write_text(f"text,label\n{TEXTS[0]},1\n{TEXTS[1]},0\n")
+    with running(create_app(detector, verdicts=VerdictFile(table))) as url:
+        for change, status, labels in [
+            ({"label": 0, "seen": None}, 409, [1]),
+            ({"label": None, "seen": 0}, 409, [1]),
+            ({"label": 1, "seen": None}, 200, [1]),
+            ({"label": 0, "seen": 1}, 200, [0]),
+            ({"label": 1}, 200, [1]),
+            ({"label": None, "seen": 1}, 200, []),
+        ]:
+            answer = requests.post(f"{url}/verdicts", json={"text": TEXTS[0], **change})
+            assert answer.status_code == status
+            assert [each["label"] for each in answer.json()["verdicts"]] == labels
+            found = requests.post(f"{url}/verdicts/find", json={"texts": TEXTS}).json()
+            assert found == {"labels": [*(labels or [None]), 0, None]}
+
+
+@pytest.mark.parametrize(
+    ("remedies", "kept"),
+    [
+        ("Save it as .txt, or name it with --encoding, such as cp1252.", " Save it as .txt."),
+        (
+            "Save it as .docx, .pdf or .txt. If not, use --format.",
+            " Save it as .docx, .pdf or .txt.",
+        ),
+        ("--sheet names one. Split it, or shorten it.", " Split it, or shorten it."),
+    ],
+)
+def test_only_the_remedies_that_need_a_flag_are_cut(remedies, kept):
+    assert without_flags(f"a --old.txt is odd. {remedies}") == f"a --old.txt is odd.{kept}"
 
 
 def test_a_file_that_is_no_table_of_verdicts_is_refused_at_the_start(tmp_path):
@@ -163,6 +194,14 @@ def test_a_large_body_is_refused_before_it_is_sent(url, path, header, status):
 @pytest.mark.parametrize("labels", [["pcl"], CATEGORIES])
 def test_each_step_of_sensitivity_halves_the_odds(labels):
     assert sensitivities(marking_detector(labels)) == [0.889, 0.8, 0.667, None, 0.333, 0.2, 0.111]
+
+
+@pytest.mark.parametrize("tuned", [0.004, 0.25, 0.97])
+def test_the_steps_lie_in_order_around_any_threshold(detector, tuned):
+    labels = detector.manifest.labels
+    labels["pcl"] = labels["pcl"].model_copy(update={"threshold": tuned})
+    steps = [1, *(step or tuned for step in sensitivities(detector)), 0]
+    assert steps == sorted(set(steps), reverse=True)
 
 
 def test_a_taken_port_is_named(tmp_path):

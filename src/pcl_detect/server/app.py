@@ -1,8 +1,6 @@
 """The application. No text is logged, and none is kept unless there is a file for verdicts."""
 
-import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -14,33 +12,31 @@ from pcl_detect.core.errors import PclError
 from pcl_detect.core.process import installed_version
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.review import review
-from pcl_detect.documents.limits import LARGEST_DOCUMENT
+from pcl_detect.documents import LARGEST_DOCUMENT
 from pcl_detect.server import messages
 from pcl_detect.server.draft_routes import draft_routes
 from pcl_detect.server.gate import Gate, refuse
 from pcl_detect.server.review_page import review_page, sensitivities
 from pcl_detect.server.scoring_routes import scoring_routes
 from pcl_detect.server.verdict_routes import verdict_routes
+from pcl_detect.server.wording import without_flags
+from pcl_detect.tables.verdicts import VerdictFile
 
 _REFUSAL = {"model": messages.Refusal, "description": "The reason for a refusal."}
 # FastAPI can export requests and their faults to an OpenTelemetry collector.
 _TELEMETRY = ("auto_configure", "logs", "metrics", "operation_spans", "tracing")
-_LARGE_BODIES = dict.fromkeys(("/read", "/split", "/verdicts.csv"), LARGEST_DOCUMENT)
+_LARGE_BODIES = dict.fromkeys(
+    ("/read", "/split", "/verdicts/find", "/verdicts.csv"), LARGEST_DOCUMENT
+)
 _WARM_UP = "A first text loads whatever the detector needs to score and to mark."
-# A last clause, or a later sentence, that names a flag. Nobody can give one to a running server.
-_FLAG_ADVICE = re.compile(r", or [^.]* --[a-z][^.]*|(?<=\.) [^.]* --[a-z][^.]*\.")
 
 
 def create_app(
-    detector: Detector,
-    model: str | None = None,
-    names: Iterable[str] = (),
-    verdicts: Path | None = None,
+    detector: Detector, names: Iterable[str] = (), verdicts: VerdictFile | None = None
 ) -> FastAPI:
     """Warms the detector up, so the first request is as quick as any.
 
-    `model` replaces the detector's name. `names` are those, besides loopback's, that a request's
-    Host header may hold. `verdicts` is a table to read and add to.
+    `names` are those, besides loopback's, that a request's Host header may hold.
     """
     app = FastAPIOffline(
         title="pcl serve",
@@ -52,19 +48,19 @@ def create_app(
     )
     app.add_middleware(Gate, names=names, largest=_LARGE_BODIES)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
-    review(detector, [_WARM_UP], mark_from=0)
+    review(detector, [_WARM_UP], threshold=0)
     state = messages.Health(
         status="ok",
-        model=model or detector.name,
+        model=detector.name,
         thresholds={label: fit.threshold for label, fit in detector.manifest.labels.items()},
         release=app.version,
         digest=detector.digest,
         trained_on=detector.manifest.trained_on,
         blinded_by_long_text=detector.blinded_by_long_text,
         sensitivities=sensitivities(detector),
-        verdicts=verdicts.name if verdicts else None,
+        verdicts=verdicts.path.name if verdicts else None,
     )
-    page = review_page(detector, state.model)
+    page = review_page(detector)
 
     @app.get("/", include_in_schema=False)
     async def home() -> HTMLResponse:
@@ -91,4 +87,4 @@ async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
 
 
 async def _unusable(_: Request, error: PclError) -> JSONResponse:
-    return refuse(422, _FLAG_ADVICE.sub("", str(error)))
+    return refuse(422, without_flags(str(error)))

@@ -5,7 +5,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from pcl_detect.core.text import Span
 
 # Seconds to wait for other requests. A batch of one text runs at a fraction of full speed.
 GATHERING = 0.005
@@ -18,7 +20,14 @@ BATCH_CHARACTERS = 8_000
 # Even a text of one word costs as much as this many characters.
 LEAST_COST = 50
 
-# Takes texts, keywords and options by name, and gives one answer for each text.
+
+class Passage(NamedTuple):
+    text: str
+    keyword: str
+    unscored: Sequence[Span]
+
+
+# Takes passages, and options by name, and gives one answer for each passage.
 Scoring = Callable[..., Sequence[Any]]
 _Item = TypeVar("_Item")
 
@@ -27,22 +36,22 @@ _Item = TypeVar("_Item")
 class _Request:
     scoring: Scoring
     options: dict[str, Any]
-    texts: Sequence[str]
-    keywords: Sequence[str]
+    passages: Sequence[Passage]
     # Cancelled once nobody waits for the answers.
     finished: asyncio.Future[None]
     turn_characters: int
     answers: dict[int, Any] = field(default_factory=dict)
 
     def cost(self, row: int) -> int:
-        return max(len(self.texts[row]) + len(self.keywords[row]), LEAST_COST)
+        text, keyword, _ = self.passages[row]
+        return max(len(text) + len(keyword), LEAST_COST)
 
     def total_cost(self) -> int:
-        return sum(map(self.cost, range(len(self.texts))))
+        return sum(map(self.cost, range(len(self.passages))))
 
     def next_rows(self) -> list[int]:
         """Texts of like length, as a batch is padded to its longest."""
-        left = sorted(set(range(len(self.texts))) - set(self.answers), key=self.cost)
+        left = sorted(set(range(len(self.passages))) - set(self.answers), key=self.cost)
         return _as_many_as_fit(left, self.cost, self.turn_characters)
 
 
@@ -59,16 +68,16 @@ class Batcher:
         self._worker: asyncio.Task[None] | None = None
 
     async def run(
-        self, scoring: Scoring, texts: Sequence[str], keywords: Sequence[str], **options: Any
+        self, scoring: Scoring, passages: Sequence[Passage], **options: Any
     ) -> Sequence[Any]:
         """Cancelling this drops the texts that are not scored yet."""
         finished = asyncio.get_running_loop().create_future()
-        request = _Request(scoring, options, texts, keywords, finished, TURN_CHARACTERS)
+        request = _Request(scoring, options, passages, finished, TURN_CHARACTERS)
         (self._long if request.total_cost() > TURN_CHARACTERS else self._short).append(request)
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         await finished
-        return [request.answers[row] for row in range(len(texts))]
+        return [request.answers[row] for row in range(len(passages))]
 
     async def _work(self) -> None:
         while self._short or self._long:
@@ -104,10 +113,9 @@ async def _score(requests: list[_Request]) -> None:
     if not (wanted := [request for request in requests if not request.finished.done()]):
         return
     rows = [(request, row) for request in wanted for row in request.next_rows()]
-    texts = [request.texts[row] for request, row in rows]
-    keywords = [request.keywords[row] for request, row in rows]
+    passages = [request.passages[row] for request, row in rows]
     try:
-        answers = await asyncio.to_thread(wanted[0].scoring, texts, keywords, **wanted[0].options)
+        answers = await asyncio.to_thread(wanted[0].scoring, passages, **wanted[0].options)
     except Exception as error:
         if len(wanted) > 1:
             # One by one, so that only the request at fault fails.
@@ -119,7 +127,7 @@ async def _score(requests: list[_Request]) -> None:
     for (request, row), answer in zip(rows, answers, strict=True):
         request.answers[row] = answer
     for request in wanted:
-        if len(request.answers) == len(request.texts) and not request.finished.done():
+        if len(request.answers) == len(request.passages) and not request.finished.done():
             request.finished.set_result(None)
 
 

@@ -7,10 +7,10 @@ from fastapi import APIRouter, HTTPException, Request
 from starlette.requests import ClientDisconnect
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.documents import document_format, parse_document, split_text
-from pcl_detect.documents.content import Content
-from pcl_detect.documents.limits import MOST_CHARACTERS
+from pcl_detect.documents import MOST_CHARACTERS, decode_text, document_format, parse_document
+from pcl_detect.reports.draft_text import masks_of, typed_paragraphs
 from pcl_detect.server import messages
+from pcl_detect.server.wording import without_flags
 
 _FILE_BODY = {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}
 
@@ -27,11 +27,14 @@ async def read(name: str, request: Request) -> messages.Paragraphs:
 
 
 @draft_routes.post("/split")
-def split(draft: messages.Draft) -> messages.Spans:
+def split(draft: messages.Draft) -> messages.ParagraphSpans:
     """Where the paragraphs of a text lie. A text file that holds it has the same ones."""
     if len(draft.text) > MOST_CHARACTERS:
         raise PclError(f"The draft is past the limit of {MOST_CHARACTERS:,} characters. Split it.")
-    return messages.Spans(paragraphs=[messages.Span(*span) for span in split_text(draft.text)])
+    found = typed_paragraphs(draft.text, draft.masks)
+    return messages.ParagraphSpans(
+        paragraphs=[messages.ParagraphSpan(**each._asdict()) for each in found]
+    )
 
 
 def _read(name: str, data: bytes) -> messages.Paragraphs:
@@ -41,8 +44,9 @@ def _read(name: str, data: bytes) -> messages.Paragraphs:
     is_text = document_format(PurePath(name)) == "txt"
     return messages.Paragraphs(
         paragraphs=paragraphs,
-        text=Content(name, data, "utf-8").text() if is_text else "\n\n".join(paragraphs),
-        warnings=document.warnings,
+        text=decode_text(name, data) if is_text else "\n\n".join(paragraphs),
+        masks=masks_of(document),
+        warnings=list(map(without_flags, document.warnings)),
         unread=[
             messages.UnreadPart(place=str(place), reason=reason, prose=prose)
             for place, reason, prose in document.unread

@@ -1,6 +1,6 @@
 """The stated limits on requests. docs/review-page.md lists them."""
 
-from pcl_detect.documents.limits import LARGEST_DOCUMENT
+from pcl_detect.documents import LARGEST_DOCUMENT
 
 # Bytes of a request, unless it holds a whole draft.
 LARGEST_BODY = 10**6

@@ -1,18 +1,22 @@
 """The bodies of requests and answers, as the OpenAPI page shows them."""
 
-from dataclasses import dataclass
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, NonNegativeInt, model_validator
 
 from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.detector.review import Review
+from pcl_detect.server.batching import Passage
 from pcl_detect.server.limits import MOST_TEXTS
 
 Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 Texts = Annotated[list[Text | None], Field(max_length=MOST_TEXTS)]
 Label = Annotated[int, Field(ge=0, le=1, description="1 for patronizing, and 0 for fine.")]
 Probability = Annotated[float, Field(ge=0, le=1)]
+Unscored = Annotated[
+    list[tuple[NonNegativeInt, NonNegativeInt]],
+    Field(description="The start and end, within the paragraph, of each tag or piece of code."),
+]
 
 
 class PredictRequest(
@@ -31,11 +35,26 @@ class PredictRequest(
             raise ValueError(f"there are {len(self.texts)} texts but {len(self.keywords)} keywords")
         return self
 
+    def passages(self) -> list[Passage]:
+        pairs = zip(self.texts, self.keywords or [""] * len(self.texts), strict=True)
+        return [Passage(text or "", keyword or "", ()) for text, keyword in pairs]
+
 
 class ReviewRequest(PredictRequest):
     mark_from: Probability | None = Field(
         None, description="Also mark the texts that reach this score without being flagged."
     )
+    unscored: list[Unscored] | None = Field(None, description="For each text, as /split gives it.")
+
+    @model_validator(mode="after")
+    def _one_mask_each(self) -> Self:
+        if self.unscored is not None and len(self.unscored) != len(self.texts):
+            raise ValueError(f"there are {len(self.texts)} texts but {len(self.unscored)} lists")
+        return self
+
+    def passages(self) -> list[Passage]:
+        pairs = zip(super().passages(), self.unscored or [[]] * len(self.texts), strict=True)
+        return [passage._replace(unscored=spans) for passage, spans in pairs]
 
 
 class Predictions(BaseModel):
@@ -54,16 +73,17 @@ class Reviews(BaseModel):
 
 class Draft(BaseModel, extra="forbid"):
     text: str
+    masks: dict[str, Unscored] = Field({}, description="As /read gave them for the draft's file.")
 
 
-@dataclass(frozen=True)
-class Span:
+class ParagraphSpan(BaseModel):
     start: int
     end: int
+    unscored: Unscored
 
 
-class Spans(BaseModel):
-    paragraphs: list[Span] = Field(description="Offsets count Unicode code points.")
+class ParagraphSpans(BaseModel):
+    paragraphs: list[ParagraphSpan] = Field(description="Offsets count Unicode code points.")
 
 
 class UnreadPart(BaseModel):
@@ -75,6 +95,7 @@ class UnreadPart(BaseModel):
 class Paragraphs(BaseModel):
     paragraphs: list[str] = Field(description="As written.")
     text: str = Field(description="The whole draft, as the review page shows it.")
+    masks: dict[str, Unscored] = Field(description="What is not scored. /split takes them.")
     warnings: list[str]
     unread: list[UnreadPart]
 
@@ -87,6 +108,19 @@ class Verdict(BaseModel, extra="forbid"):
 class VerdictChange(BaseModel, extra="forbid"):
     text: Text
     label: Label | None = Field(description="1 for patronizing, 0 for fine, null to withdraw it.")
+    seen: Label | None = Field(
+        None,
+        description="The label that you saw on file, or null for none. Any other is then kept. "
+        "Without this field, the verdict on file is replaced whatever it is.",
+    )
+
+
+class VerdictSearch(BaseModel, extra="forbid"):
+    texts: list[Text]
+
+
+class FoundLabels(BaseModel):
+    labels: list[Label | None] = Field(description="For each text; null if it has no verdict.")
 
 
 class VerdictList(BaseModel, extra="forbid"):

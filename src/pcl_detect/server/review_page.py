@@ -1,11 +1,12 @@
 """The review page's HTML. Its script and style are in static/."""
 
+from dataclasses import asdict
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pcl_detect.detector import advice
+from pcl_detect.detector.advice import ADVICE, ORIGIN
 from pcl_detect.detector.detector import Detector
-from pcl_detect.documents import FORMATS
-from pcl_detect.documents.limits import LARGEST_DOCUMENT
+from pcl_detect.documents import FORMATS, LARGEST_DOCUMENT
 
 # Steps of the sensitivity control on each side of the tuned threshold.
 STEPS = 3
@@ -23,15 +24,15 @@ def sensitivities(detector: Detector) -> list[float | None]:
     return [*fewer, None, *(moved(min(tuned), -steps) for steps in range(1, STEPS + 1))]
 
 
-def review_page(detector: Detector, model: str) -> str:
+def review_page(detector: Detector) -> str:
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     return pages.get_template("review_page.html").render(
-        model=model,
         detector=detector,
         steps=STEPS,
-        suffixes=[suffix for known in FORMATS.values() for suffix in known.suffixes],
+        formats=FORMATS.values(),
         largest_document=LARGEST_DOCUMENT,
-        advice=advice,
+        notes={category or "general": asdict(note) for category, note in ADVICE.items()},
+        origin=ORIGIN,
     )

@@ -10,10 +10,9 @@ from fastapi import APIRouter, HTTPException, Request
 
 from pcl_detect.core.errors import PclError, warn
 from pcl_detect.detector.detector import Detector
-from pcl_detect.detector.review import review
-from pcl_detect.documents import text_to_score
+from pcl_detect.reports.paragraph_review import review_typed
 from pcl_detect.server import messages
-from pcl_detect.server.batching import Batcher, Scoring
+from pcl_detect.server.batching import Batcher, Passage, Scoring
 from pcl_detect.server.verdict_routes import short_key
 
 
@@ -22,10 +21,8 @@ def scoring_routes(detector: Detector) -> APIRouter:
     predicting, reviewing = partial(_predictions, detector), partial(_reviews, detector)
 
     async def scored(scoring: Scoring, asked: messages.PredictRequest, request: Request) -> Any:
-        texts = [text or "" for text in asked.texts]
-        keywords = [keyword or "" for keyword in asked.keywords or [""] * len(texts)]
-        options = asked.model_dump(exclude={"texts", "keywords"})
-        work = asyncio.create_task(batcher.run(scoring, texts, keywords, **options))
+        options = asked.model_dump(exclude={"texts", "keywords", "unscored"})
+        work = asyncio.create_task(batcher.run(scoring, asked.passages(), **options))
         # The body has been read, so the only message left to receive says that the client is gone.
         gone = asyncio.ensure_future(request.receive())
         try:
@@ -57,17 +54,16 @@ def scoring_routes(detector: Detector) -> APIRouter:
     return routes
 
 
-def _predictions(
-    detector: Detector, texts: Sequence[str], keywords: Sequence[str], **options: Any
-) -> Sequence[Any]:
+def _predictions(detector: Detector, passages: Sequence[Passage], **options: Any) -> Sequence[Any]:
+    texts, keywords = [each.text for each in passages], [each.keyword for each in passages]
     table = detector.predict(texts, keywords, **options)
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _reviews(
-    detector: Detector, texts: Sequence[str], keywords: Sequence[str], **options: Any
-) -> Sequence[Any]:
-    reviews = review(detector, [text_to_score(text) for text in texts], keywords, **options)
+def _reviews(detector: Detector, passages: Sequence[Passage], **options: Any) -> Sequence[Any]:
+    texts, keywords = [each.text for each in passages], [each.keyword for each in passages]
+    unscored = [each.unscored for each in passages]
+    reviews = review_typed(detector, texts, unscored, keywords, **options)
     return list(zip(reviews, map(short_key, texts), strict=True))
 
 

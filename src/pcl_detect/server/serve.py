@@ -8,13 +8,14 @@ from pathlib import Path
 
 from pcl_detect.core.errors import PclError, warn
 from pcl_detect.detector.detector import Detector
+from pcl_detect.detector.names import DetectorName
 from pcl_detect.server.app import create_app
 from pcl_detect.server.running import address_of, listen, server_for
-from pcl_detect.tables.verdicts import read_verdicts, require_writable
+from pcl_detect.tables.verdicts import VerdictFile
 
 
 def serve(
-    model: str | Path,
+    model: DetectorName,
     host: str,
     port: int,
     other_names: Sequence[str],
@@ -22,9 +23,7 @@ def serve(
     verdicts: Path | None,
 ) -> None:
     # Before the detector loads, so that a faulty table or a taken port shows at once.
-    if verdicts:
-        require_writable(verdicts)
-        read_verdicts(verdicts)
+    file = VerdictFile(verdicts) if verdicts else None
     with _listen(host, port) as listener:
         detector = Detector.load(model, device)
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
@@ -32,7 +31,7 @@ def serve(
             warn(
                 f"Other computers can reach this server, which has no password or encryption.{also}"
             )
-        app = create_app(detector, names=[host, *other_names], verdicts=verdicts)
+        app = create_app(detector, names=[host, *other_names], verdicts=file)
         # uvicorn stops, then raises the signal again. Python's own handler would go on to wait for
         # the thread that is scoring or reading, for as long as that takes.
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -10,6 +10,7 @@ from support.marking import marking_detector
 
 from pcl_detect.server.app import create_app
 from pcl_detect.server.running import running
+from pcl_detect.tables.verdicts import VerdictFile
 
 expect.set_options(timeout=30_000)
 
@@ -22,7 +23,8 @@ class Server:
 
     def start(self, detector, name="phrases", verdicts=None):
         self.stop()
-        app = create_app(detector, name, verdicts=verdicts)
+        detector.name = name
+        app = create_app(detector, verdicts=verdicts and VerdictFile(verdicts))
         detector._scorer.seen.clear()
         self.url = self._running.enter_context(running(app, int(self.url.rpartition(":")[2])))
 
@@ -53,7 +55,8 @@ def server(detector):
 @pytest.fixture
 def page(browser, server):
     """Every test also checks that nothing came from elsewhere, and that no script failed."""
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+    permissions = ["clipboard-read", "clipboard-write"]
+    with browser.new_context(permissions=permissions, has_touch=True) as context:
         addresses, faults = [], []
         context.on("request", lambda request: addresses.append(request.url))
         context.on("weberror", lambda fault: faults.append(fault.error))
@@ -64,4 +67,4 @@ def page(browser, server):
             each for each in addresses if not each.startswith((f"{server.url}/", "data:"))
         ] == []
         assert faults == []
-        assert page.evaluate("localStorage.length + sessionStorage.length") == 0
+        assert page.evaluate("localStorage.length") == 0

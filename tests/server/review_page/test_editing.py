@@ -3,20 +3,32 @@
 import random
 import re
 
+import pytest
 from playwright.sync_api import expect
+from support.marking import marking_detector
 
 from pcl_detect.detector.advice import ADVICE
-from pcl_detect.detector.review import review
-from pcl_detect.documents import split_text
 
-from .editor import PITY, PITY_PHRASE, PLAIN, SMILE, expect_status, put_caret, write
+from .editor import (
+    CARD,
+    MARKS,
+    PITY,
+    PITY_PHRASE,
+    PLAIN,
+    SMILE,
+    expect_status,
+    flagged_in,
+    middle_of,
+    put_caret,
+    write,
+)
 
 
 def test_marks_follow_edits_and_only_changed_paragraphs_are_scored(page, detector):
     write(page, f"{PITY}\n\n{PLAIN}\n\n{SMILE}", "2 phrases to look at")
-    expect(page.locator("mark")).to_have_text([PITY_PHRASE, SMILE[:-1]])
+    expect(page.locator(MARKS)).to_have_text([PITY_PHRASE, SMILE[:-1]])
     write(page, f"{SMILE}\n\nThe shelter opened in May.\n\n{PLAIN}", "1 phrase to look at")
-    expect(page.locator("mark")).to_have_text([SMILE[:-1]])
+    expect(page.locator(MARKS)).to_have_text([SMILE[:-1]])
     assert sorted(detector._scorer.seen) == sorted(
         [PITY, PLAIN, SMILE, "The shelter opened in May."]
     )
@@ -31,21 +43,38 @@ def test_advice_stays_as_pending_while_its_phrase_is_rewritten(page):
         page.keyboard.insert_text("x")
     expect_status(page, "2 phrases to look at, 1 paragraph not checked")
     expect(page.locator(".pending mark")).to_have_text(["these poxor souls adore us"])
-    card = page.locator("#notes li.current")
+    card = page.locator(CARD)
     expect(card.get_by_text(ADVICE["compassion"].text)).to_be_visible()
-    expect(card.get_by_text("pending", exact=True)).to_be_visible()
-    expect(card.get_by_text("The paragraph scores")).to_be_hidden()
+    expect(card.get_by_text("Not checked yet")).to_be_visible()
+    expect(card.get_by_role("button", name="This is fine")).to_be_disabled()
 
     held[0].continue_()
     expect_status(page, "1 phrase to look at")
-    expect(page.locator("mark")).to_have_text([SMILE[:-1]])
+    expect(page.locator(MARKS)).to_have_text([SMILE[:-1]])
+    expect(card).to_contain_text("No longer flagged")
+    expect(card.get_by_text(ADVICE["compassion"].text)).to_be_visible()
+
+
+@pytest.mark.parametrize("deleted_first", [False, True])
+def test_advice_outlasts_its_whole_paragraph_until_the_caret_leaves(page, deleted_first):
+    write(page, f"{PLAIN}\n\n{PITY}\n\n{PLAIN}", "1 phrase to look at")
+    page.mouse.click(*middle_of(page.locator(MARKS)), click_count=3)
+    advice = page.get_by_text(ADVICE["compassion"].text).filter(visible=True)
+    for typed in [""] * deleted_first + ["Forty", " people use it."]:
+        page.keyboard.type(typed) if typed else page.keyboard.press("Backspace")
+        expect_status(page, "Nothing flagged")
+        expect(advice).to_be_in_viewport(ratio=1)
+        expect(page.locator(CARD).get_by_role("button", name=PITY_PHRASE)).to_be_visible()
+    page.keyboard.press("ControlOrMeta+Home")
+    expect(advice).to_have_count(0)
 
 
 def test_a_phrase_is_found_and_replaced_by_keyboard_alone(page):
     write(page, f"{PLAIN}\n\n{PITY}\n\n{SMILE}", "2 phrases to look at")
     page.keyboard.press("F8")
-    expect(page.locator("mark.current")).to_have_text(PITY_PHRASE)
-    expect(page.locator("#spoken")).to_contain_text(ADVICE["compassion"].text)
+    expect(page.locator(f"{MARKS}.current")).to_have_text(PITY_PHRASE)
+    spoken = f"{PITY_PHRASE}. {ADVICE['compassion'].text}"
+    assert spoken in page.locator("nav").aria_snapshot()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     page.keyboard.insert_text("forty people use it")
@@ -57,15 +86,35 @@ def test_a_phrase_is_found_and_replaced_by_keyboard_alone(page):
     expect_status(page, "2 phrases to look at")
 
 
-def test_the_slider_gives_fewer_or_more_marks_without_scoring_again(page, detector):
+def test_the_slider_gives_fewer_or_more_marks_and_scores_only_those_again(page, detector):
     write(page, f"{PITY}\n\n{SMILE}\n\n{PLAIN}", "2 phrases to look at")
     expect(page.locator(".slider")).to_have_text(re.compile(r"Marks: fewer\s+more"))
     page.locator("#sensitivity").press("Home")
     expect(page.locator("#threshold")).to_have_text("(scores from 0.889)")
-    expect(page.locator("mark")).to_have_text([PITY_PHRASE])
+    expect(page.locator(MARKS)).to_have_text([PITY_PHRASE])
+    expect_status(page, "1 phrase to look at")
     page.locator("#sensitivity").press("End")
-    expect(page.locator("mark")).to_have_count(3)
-    assert len(detector._scorer.seen) == 3
+    expect(page.locator(MARKS)).to_have_count(3)
+    assert sorted(detector._scorer.seen) == sorted([PITY, SMILE, PLAIN] * 2 + [PITY])
+
+
+def test_every_sentence_that_reaches_the_sliders_threshold_is_marked(page, server):
+    server.start(marking_detector(sentences=True))
+    page.reload()
+    # These score 0.95, 0.73, 0.88 and 0.12.
+    sentences = [
+        "Poor souls wait",
+        "It takes just a smile",
+        "Be a voice for the voiceless",
+        "We cook",
+    ]
+    write(page, "".join(f"{sentence}. " for sentence in sentences), "3 phrases to look at")
+    for step, marked in [(0, [0]), (1, [0, 2]), (6, [0, 1, 2, 3]), (3, [0, 1, 2])]:
+        page.locator("#sensitivity").fill(str(step))
+        expect(page.locator("#marks .checked").locator(MARKS)).to_contain_text(
+            [sentences[number] for number in marked]
+        )
+        expect(page.locator(MARKS)).to_have_count(len(marked))
 
 
 def test_a_card_labels_its_example_and_explains_its_score(page):
@@ -80,7 +129,7 @@ def test_text_stays_text_and_emoji_shift_no_mark(page, server, detector):
     page.reload()
     phrase = "Our <img src=x onerror=alert(1)> &amp </textarea> \U0001f64f poor souls\nwait here"
     write(page, f"\U0001f3e0 Home\n\n- \U0001f3e0 {PLAIN} {phrase}.", "1 phrase to look at")
-    assert page.locator("mark").text_content() == phrase
+    assert page.locator(MARKS).text_content() == phrase
     assert page.locator(".phrase").text_content() == phrase
     expect(page.locator("#detector")).to_have_text("<i>phrases")
     assert page.locator("img, i").count() == 0
@@ -94,7 +143,8 @@ def test_after_any_edits_the_page_shows_what_a_fresh_review_would(page, detector
         const from = Math.floor(share * box.value.length);
         box.setSelectionRange(from, from + length);
         document.execCommand(typed === null ? "undo" : "insertText", false, typed);
-        return document.getElementById("marks").textContent === `${box.value}\\n`;
+        const copy = document.querySelectorAll("#marks > :not([hidden]) > :not([hidden])");
+        return [...copy].map((each) => each.textContent).join("") === `${box.value}\\n`;
     })"""
     for _ in range(3):
         edits = [
@@ -103,11 +153,6 @@ def test_after_any_edits_the_page_shows_what_a_fresh_review_would(page, detector
         ]
         assert page.locator("#draft").evaluate(edit, edits)
         text = page.input_value("#draft")
-        paragraphs = [text[start:end] for start, end in split_text(text)]
-        phrases = [
-            paragraph[mark.start : mark.end]
-            for paragraph, found in zip(paragraphs, review(detector, paragraphs), strict=True)
-            for mark in sorted(found.marks, key=lambda mark: mark.start)
-        ]
+        phrases = flagged_in(detector, "a.txt", text.encode())
         expect_status(page, f"{len(phrases)} phrases to look at")
-        assert page.locator("mark").all_text_contents() == phrases
+        expect(page.locator(MARKS)).to_have_text(phrases)

@@ -4,7 +4,22 @@ import pytest
 from playwright.sync_api import expect
 from support.firefox import find_firefox, firefox
 
-from .editor import LONG_DRAFT, PITY, PITY_PHRASE, PLAIN, SMILE, next_frame, press, write
+from pcl_detect.detector.advice import ADVICE
+
+from .editor import (
+    CARD,
+    LONG_DRAFT,
+    MARKS,
+    PITY,
+    PITY_PHRASE,
+    PLAIN,
+    SMILE,
+    expect_status,
+    next_frame,
+    paste,
+    press,
+    write,
+)
 
 AWKWARD = f"{PLAIN}  \t{'x' * 150} \U0001f3e0 \u907f\u96be {PLAIN * 4}{' ' * 99}\n \u00a0\n"
 # Each word of each mark, with the word that the text box shows at its top and at its bottom.
@@ -16,7 +31,7 @@ WORDS_UNDER_AND_OVER = """async (text) => {
         await new Promise((done) => setTimeout(done, 20));
     }
     const at = (x, y) => document.caretPositionFromPoint(x, y).offset;
-    return [...document.querySelectorAll("mark")].flatMap((mark) => {
+    return [...document.querySelectorAll("mark:not([hidden])")].flatMap((mark) => {
         mark.scrollIntoView();
         return [...mark.textContent.matchAll(/\\w+/g)].flatMap(({ 0: word, index }) => {
             const range = new Range();
@@ -41,12 +56,12 @@ def overlap(one, other):
 def test_next_and_previous_show_each_phrase_with_its_card_and_the_count(page, width):
     page.set_viewport_size({"width": width, "height": 640})
     write(page, LONG_DRAFT, "8 phrases to look at")
-    mark, card = page.locator("mark.current"), page.locator("#notes li.current")
+    mark, card = page.locator(f"{MARKS}.current"), page.locator(CARD)
     steps = [*(("F8", n) for n in range(8)), ("Next", 0), ("Previous", 7), ("Shift+F8", 6)]
     for step, number in steps:
         page.keyboard.press(step) if "F8" in step else press(page, step)
-        expect(page.locator("mark").nth(number)).to_have_class("current")
-        for shown in (mark, card, page.locator("#status")):
+        expect(page.locator(MARKS).nth(number)).to_have_class("current")
+        for shown in (mark, card.locator(".advice"), card.locator(".verdict"), page.locator("nav")):
             expect(shown).to_be_in_viewport(ratio=0.99)
         assert not overlap(mark.bounding_box(), card.bounding_box())
         if width > 1000:
@@ -55,27 +70,54 @@ def test_next_and_previous_show_each_phrase_with_its_card_and_the_count(page, wi
 
 def test_crowded_cards_stay_beside_their_phrases_and_open_when_pressed(page):
     write(page, "\n\n".join(f"{n}. {PITY}\n- {SMILE}" for n in range(40)), "80 phrases to look at")
-    page.locator("mark").nth(41).evaluate("mark => mark.scrollIntoView({ block: 'center' })")
+    page.locator(MARKS).nth(41).evaluate("mark => mark.scrollIntoView({ block: 'center' })")
     next_frame(page)
     tops = "all => all.map((each) => Math.round(each.getBoundingClientRect().top))"
-    marks = [top for top in page.locator("mark").evaluate_all(tops) if 0 < top < 720]
+    marks = [top for top in page.locator(MARKS).evaluate_all(tops) if 0 < top < 720]
     assert set(marks) < set(page.locator("#notes li").evaluate_all(tops))
 
-    page.mouse.click(1000, page.locator("mark").nth(41).bounding_box()["y"] + 9)
-    expect(page.locator("mark").nth(41)).to_have_class("current")
+    page.mouse.click(1000, page.locator(MARKS).nth(41).bounding_box()["y"] + 9)
+    expect(page.locator(MARKS).nth(41)).to_have_class("current")
     expect(page.get_by_role("button", name="This is fine").first).to_be_in_viewport()
 
 
-def test_on_a_phone_a_card_that_opens_leaves_its_phrase_in_view(page):
+def test_on_a_phone_no_card_comes_up_under_a_finger(page):
     page.set_viewport_size({"width": 360, "height": 640})
     write(page, f"{LONG_DRAFT}\n\n{PLAIN}", "8 phrases to look at")
-    mark = page.locator("mark").nth(3)
+    mark = page.locator(MARKS).nth(3)
     mark.evaluate("mark => mark.scrollIntoView({ block: 'end' })")
-    line = mark.evaluate("mark => mark.getClientRects()[0].toJSON()")
-    page.mouse.click(line["x"] + 5, line["y"] + 5)
+    page.locator("#scroller").evaluate("part => part.scrollBy(0, -0.15 * innerHeight)")
+    line = mark.evaluate("mark => [...mark.getClientRects()].at(-1).toJSON()")
+    finger = [line["x"] + 9, line["y"] + 9]
+    for _ in range(2):
+        page.touchscreen.tap(*finger)
+        expect(mark).to_have_class("current")
+        assert page.evaluate("([x, y]) => document.elementFromPoint(x, y).id", finger) == "draft"
+    expect(page.locator(CARD).get_by_text("This is fine")).to_be_in_viewport(ratio=1)
+    expect_status(page, "8 phrases to look at")
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_after_a_paste_the_one_findings_advice_is_open_and_in_view(page, width):
+    page.set_viewport_size({"width": width, "height": 640})
+    paste(page, f"{PLAIN}\n\n{PITY}\n\nThe doors open at six.")
+    expect_status(page, "1 phrase to look at")
+    advice, card = page.get_by_text(ADVICE["compassion"].text), page.locator(CARD)
+    expect(card).to_contain_text("Not flagged")
+    for shown in (advice, card.get_by_text("This is patronizing")):
+        expect(shown).to_be_in_viewport(ratio=1)
+    assert not overlap(advice.bounding_box(), card.bounding_box())
+
+
+def test_advice_on_the_windows_last_line_is_in_view(page):
+    write(page, f"{LONG_DRAFT}\n\n{PLAIN}", "8 phrases to look at")
+    mark = page.locator(MARKS).nth(3)
+    mark.evaluate("mark => mark.scrollIntoView({ block: 'end' })")
+    page.locator("#scroller").evaluate("part => part.scrollBy(0, -0.15 * innerHeight)")
+    line = mark.evaluate("mark => [...mark.getClientRects()].at(-1).toJSON()")
+    page.mouse.click(line["x"] + 9, line["y"] + 9)
     expect(mark).to_have_class("current")
-    expect(mark).to_be_in_viewport(ratio=0.99)
-    assert not overlap(mark.bounding_box(), page.locator("#notes li.current").bounding_box())
+    expect(page.locator(CARD).locator(".advice")).to_be_in_viewport(ratio=1)
 
 
 def check_that_marks_line_up(evaluate):

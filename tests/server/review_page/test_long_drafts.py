@@ -1,16 +1,19 @@
 """The page's work is counted, not timed. benchmarks/page.py times it."""
 
-from .editor import PITY, PLAIN, expect_status, next_frame, open_file, put_caret
+from .editor import PITY, PLAIN, expect_status, next_frame, open_file, put_caret, write
 
 COUNT_CHANGES = """() => {
     window.changes = 0;
     new MutationObserver((records) => records.forEach((record) => {
         changes += 1 + record.addedNodes.length + record.removedNodes.length;
-    })).observe(document, { subtree: true, childList: true, attributes: true });
+    })).observe(document, {
+        subtree: true, childList: true, attributes: true, characterData: true,
+    });
 }"""
 
 
 def changes_to_open_and_to_type(page, paragraphs):
+    write(page, "", "No draft yet")
     page.reload()
     page.evaluate(COUNT_CHANGES)
     text = "\n\n".join(f"Part {n}. {PLAIN if n % 5 else PITY}" for n in range(paragraphs))

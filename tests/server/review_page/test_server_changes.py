@@ -5,7 +5,6 @@ import threading
 from playwright.sync_api import expect
 from support.marking import marking_detector
 
-from pcl_detect import Detector
 from pcl_detect.server import limits
 
 from .editor import LONG_DRAFT, PITY, PLAIN, SMILE, expect_status, write
@@ -18,7 +17,7 @@ def test_without_a_server_an_edit_far_down_does_not_look_clean(page, server, det
     page.keyboard.press("Shift+F8")
     page.keyboard.press("Delete")
     expect(page.locator("#problem")).to_contain_text("The server does not answer")
-    expect_status(page, "8 phrases to look at, 2 paragraphs not checked")
+    expect_status(page, "8 phrases to look at, new text not checked")
     for shown in ("#problem", ".pending mark"):
         expect(page.locator(shown)).to_be_in_viewport()
     expect(page.locator("#marks .pending").last).not_to_have_css("background-image", "none")
@@ -54,24 +53,27 @@ def test_another_detector_scores_everything_again_under_its_own_name(page, serve
     expect(page.locator("#detector")).to_have_text("stricter")
 
 
-def test_only_a_detector_that_long_paragraphs_blind_says_so(page, server, detector, monkeypatch):
+def test_only_a_detector_that_reads_whole_paragraphs_says_so(page, server):
     write(page, f"{PLAIN} " * 30, "Nothing flagged")
     notices = page.locator("#blinded, .when-long").filter(visible=True)
-    for blinded in (False, True):
-        monkeypatch.setattr(Detector, "blinded_by_long_text", blinded)
-        server.start(detector)
-        page.keyboard.press("a")
-        expect_status(page, "Nothing flagged")
-        expect(notices).to_have_count(2 * blinded)
+    expect(notices).to_have_count(2)
+    server.start(marking_detector(sentences=True), "sentences")
+    page.keyboard.press("a")
+    expect(page.locator("#detector")).to_have_text("sentences")
+    expect_status(page, "Nothing flagged")
+    expect(notices).to_have_count(0)
 
 
-def test_a_refused_paragraph_is_shown_and_checking_goes_on(page, detector, monkeypatch):
+def test_a_paragraph_that_failed_is_shown_and_tried_again_while_checking_goes_on(
+    page, detector, monkeypatch
+):
     scoring = detector._scorer.logits
 
     def fragile(texts, contexts):
         return scoring(texts, contexts) if PLAIN not in texts else 1 / 0
 
     detector._scorer.logits = fragile
+    page.clock.install()
     monkeypatch.setattr(limits, "MOST_WAITING", 0)
     page.fill("#draft", f"{PITY}\n\n{PLAIN}\n\n{SMILE}")
     expect(page.locator("#problem")).to_contain_text("The queue is full")
@@ -79,3 +81,6 @@ def test_a_refused_paragraph_is_shown_and_checking_goes_on(page, detector, monke
     expect_status(page, "2 phrases to look at, 1 paragraph not checked")
     expect(page.locator("#notes")).to_contain_text("The detector failed with ZeroDivisionError")
     expect(page.locator("#problem")).to_be_hidden()
+    detector._scorer.logits = scoring
+    page.clock.fast_forward(60_000)
+    expect_status(page, "2 phrases to look at")

@@ -1,27 +1,42 @@
 """Saying that a paragraph is fine or patronizing."""
 
+import pytest
 from playwright.sync_api import expect
 
-from pcl_detect.tables.verdicts import read_verdicts
+from pcl_detect.tables.verdicts import VerdictFile, read_verdicts
 
-from .editor import PITY, PLAIN, SMILE, downloaded, expect_status, press, put_caret, write
+from .editor import (
+    CARD,
+    MARKS,
+    PITY,
+    PLAIN,
+    SMILE,
+    downloaded,
+    expect_status,
+    middle_of,
+    press,
+    put_caret,
+    write,
+)
 
 
 def test_any_paragraph_is_judged_with_undo_and_the_verdicts_download(page, tmp_path):
     formula = "=SUM(A1) pays for the beds."
     write(page, f"{PITY}\n\n{formula}", "1 phrase to look at")
     press(page, "This is patronizing")
-    expect(page.locator("#notes li.current")).to_contain_text("Judged patronizing")
+    expect(page.locator(CARD)).to_contain_text("Judged patronizing")
 
     for key in ("F8", "Tab"):
         page.locator("#draft").press(key)
-        expect(page.locator("mark")).to_have_class("current")
+        expect(page.locator(MARKS)).to_have_class("current")
     page.keyboard.press("Tab")
-    for status in ("Nothing flagged, 1 judged fine", "1 phrase to look at") * 2:
-        page.keyboard.press("Enter")
-        expect_status(page, status)
+    page.keyboard.press("Enter")
+    expect_status(page, "Nothing flagged, 1 judged fine")
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect_status(page, "1 phrase to look at")
     press(page, "This is fine")
-    expect(page.locator("mark")).to_have_count(0)
+    expect(page.locator(MARKS)).to_have_count(0)
 
     table = downloaded(page, "Download verdicts").rename(tmp_path / "verdicts.csv")
     assert dict(read_verdicts(table)) == {PITY: 0, formula: 1}
@@ -45,7 +60,7 @@ def test_the_servers_file_is_read_and_added_to(page, server, detector, tmp_path)
     write(page, f"{PITY}\n\n{SMILE}", "1 phrase to look at, 1 judged fine")
     expect(page.get_by_text("is saved in team.csv")).to_be_visible()
     put_caret(page, 0)
-    expect(page.locator("mark")).to_have_class("current")
+    expect(page.locator(MARKS)).to_have_class("current")
     press(page, "This is fine")
     expect_status(page, "Nothing flagged, 2 judged fine")
     assert dict(read_verdicts(table)) == {SMILE: 0, PITY: 0}
@@ -55,5 +70,53 @@ def test_the_servers_file_is_read_and_added_to(page, server, detector, tmp_path)
 
     server.stop()
     press(page, "This is fine")
-    expect(page.locator("#message")).to_contain_text("The verdict was not saved")
+    expect_status(page, "Nothing flagged, 2 judged fine, 1 verdict not saved")
+    expect(page.locator(CARD)).to_contain_text("Not saved yet")
+    expect(page.get_by_text("is saved in team.csv")).to_be_hidden()
+    server.start(detector, verdicts=table)
+    expect_status(page, "Nothing flagged, 2 judged fine")
+    saved = downloaded(page, "Download verdicts").rename(tmp_path / "saved.csv")
+    assert dict(read_verdicts(table)) == dict(read_verdicts(saved)) == {SMILE: 0, PITY: 0}
+
+
+def test_verdicts_outlast_a_reload_and_reach_a_file_that_comes_later(
+    page, server, detector, tmp_path
+):
+    write(page, PITY, "1 phrase to look at")
+    press(page, "This is fine")
+    write(page, SMILE, "1 phrase to look at")
+    press(page, "This is fine")
+    page.reload()
+    expect_status(page, "Nothing flagged, 1 judged fine")
+    server.start(detector, verdicts=(table := tmp_path / "team.csv"))
+    expect(page.get_by_text("is saved in team.csv")).to_be_visible()
+    assert dict(read_verdicts(table)) == {PITY: 0, SMILE: 0}
+
+
+def test_a_colleagues_verdict_is_shown_before_it_can_be_overruled(page, server, detector, tmp_path):
+    server.start(detector, verdicts=(table := tmp_path / "team.csv"))
+    page.reload()
+    write(page, PITY, "1 phrase to look at")
+    VerdictFile(table).give(PITY, 1)
+    page.mouse.dblclick(*middle_of(page.locator(CARD).get_by_text("This is fine")))
+    expect(page.locator("#message")).to_contain_text("A colleague has judged")
+    expect(page.locator(CARD)).to_contain_text("Judged patronizing")
+    expect_status(page, "1 phrase to look at")
+    assert dict(read_verdicts(table)) == {PITY: 1}
+    press(page, "This is fine")
+    expect_status(page, "Nothing flagged, 1 judged fine")
+    assert dict(read_verdicts(table)) == {PITY: 0}
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_verdict_moves_no_button_and_typing_goes_on(page, width):
+    page.set_viewport_size({"width": width, "height": 720})
+    write(page, f"{PITY}\n\n{SMILE}", "2 phrases to look at")
+    put_caret(page, 0)
+    buttons = page.locator(CARD).get_by_role("button")
+    places = [button.bounding_box() for button in buttons.all()]
+    page.mouse.dblclick(*middle_of(buttons.get_by_text("This is fine")), delay=50)
     expect_status(page, "1 phrase to look at, 1 judged fine")
+    assert [button.bounding_box() for button in buttons.all()] == places
+    page.keyboard.type("So ")
+    expect(page.locator("#draft")).to_have_value(f"So {PITY}\n\n{SMILE}")

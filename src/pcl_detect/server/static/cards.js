@@ -1,76 +1,83 @@
 // The cards in the margin. Only those near the window exist, however long the draft is.
-import { page, say } from "./elements.js";
+import { discard, page, say } from "./elements.js";
 
 // Heights in lines of the draft. A card shows as much as fits above the next one.
-const LINES = { full: 11, brief: 4.5 };
+const LINES = { full: 11.5, brief: 4.5 };
 // A paragraph of more characters than this may hide a sentence from some detectors.
 const LONG_PARAGRAPH = 500;
-const HEADINGS = {
+const QUOTED_CHARACTERS = 80;
+const ADVICE = JSON.parse(page.notes.dataset.advice);
+const STATES = {
   pending: "Not checked yet",
   refused: "Could not be checked",
   checked: "Not flagged",
   fine: "Judged fine",
   patronizing: "Judged patronizing",
 };
+const STANDINGS = {
+  saved: "The verdict is saved.",
+  unsaved: "Not saved yet.",
+  forestalled: "A colleague was first. Press again to overrule them.",
+};
 
-// Each has a block, and one of its marks or none. The key is the mark, or else the block.
-let cards = new Map();
-let litMark;
+// Each has an element, a block, and one of its marks or none. The mark, or else the block, holds
+// the element as its `card`.
+let cards = [];
+let litMark, lastBlock;
 
 // The block at the caret, and the last of its marks that the caret has reached, or else its first.
 export function atCaret(draft) {
-  const caret = draft.box.selectionStart;
-  const block = draft.blocks[draft.indexAt(caret)];
+  const [block, caret] = [draft.atCaret, draft.box.selectionStart];
   const mark = block.marks.findLast(({ start }) => block.start + start <= caret) ?? block.marks[0];
   return { block, mark };
 }
 
 export function cardHolding(element) {
-  return [...cards.values()].find((card) => card.element.contains(element));
+  return cards.find((card) => card.element.contains(element));
 }
 
-export function showCards(draft, blinded) {
-  const current = atCaret(draft);
+export function showCards(draft, verdicts, blinded) {
+  const caret = atCaret(draft);
+  if (lastBlock !== caret.block) lastBlock?.dropSpentMarks();
+  lastBlock = caret.block;
   const line = parseFloat(getComputedStyle(draft.box).lineHeight);
   const reach = LINES.full * line;
   const [first, last] = [draft.indexBelow(-reach), draft.indexBelow(innerHeight + reach)];
   const hadFocus = page.notes.contains(document.activeElement);
 
-  const earlier = cards;
-  cards = new Map();
-  for (const block of draft.blocks.slice(first, last + 1)) {
-    for (const mark of subjectsIn(block, block === current.block)) {
-      const element = earlier.get(mark ?? block)?.element ?? newCard(mark);
-      cards.set(mark ?? block, { element, block, mark });
-    }
-  }
-  for (const [key, { element }] of earlier) if (!cards.has(key)) element.remove();
-
-  const shown = [...cards.values()];
-  const currentCard = cards.get(current.mark ?? current.block);
-  const tops = topsOf(shown, line);
-  let coveredTo = -Infinity;
-  shown.forEach((card, index) => {
-    const { element } = card;
-    if (!element.isConnected) page.notes.insertBefore(element, page.notes.children[index] ?? null);
-    const room = ((tops[index + 1] ?? Infinity) - tops[index]) / line;
-    const fitting = Object.keys(LINES).find((size) => LINES[size] <= room) ?? "tight";
-    // Showing from under the current card, another's buttons would look like its own.
-    const size = tops[index] < coveredTo ? "tight" : fitting;
-    if (element.dataset.size !== size) element.dataset.size = size;
-    element.style.setProperty("--top", `${tops[index]}px`);
-    fill(card, card === currentCard, blinded);
-    if (card === currentCard) coveredTo = tops[index] + element.offsetHeight - 1;
+  const earlier = new Set(cards.map(({ element }) => element));
+  cards = draft.blocks.slice(first, last + 1).flatMap((block) => {
+    // A split may have left some in a paragraph that the caret was never in.
+    if (block !== caret.block) block.dropSpentMarks();
+    return subjectsIn(block, block === caret.block).map((mark) => {
+      const holder = mark ?? block;
+      if (!earlier.delete(holder.card)) holder.card = newCard(mark);
+      return { element: holder.card, block, mark };
+    });
   });
-  if (litMark !== current.mark?.element) {
+  earlier.forEach(discard);
+
+  const current = cards.find(({ block, mark }) => block === caret.block && mark === caret.mark);
+  const open = current?.mark ? current : nearestFinding(draft.box.selectionStart);
+  cards.forEach((card, index) => {
+    const { element } = card;
+    if (!element.isConnected) {
+      if (index) cards[index - 1].element.after(element);
+      else page.notes.prepend(element);
+    }
+    element.classList.toggle("open", card === open);
+    fill(card, card === current, verdicts, blinded);
+  });
+  arrange(current, open, line);
+  if (litMark !== caret.mark?.element) {
     litMark?.classList.remove("current");
-    litMark = current.mark?.element;
+    litMark = caret.mark?.element;
+    // On a phone, the dock may have been scrolled down to the last card's example.
+    page.notes.scrollTop = 0;
     litMark?.classList.add("current");
   }
-  makeRoomFor(currentCard);
   if (hadFocus && !page.notes.contains(document.activeElement)) {
-    const buttons = [...currentCard?.element.querySelectorAll(".verdict button") ?? []];
-    buttons.find((button) => button.checkVisibility())?.focus({ preventScroll: true });
+    current?.element.querySelector(".verdict button").focus({ preventScroll: true });
   }
 }
 
@@ -83,48 +90,84 @@ function subjectsIn(block, isCurrent) {
 }
 
 function newCard(mark) {
-  const template = mark ? page[`note-${mark.category ?? "general"}`] : page["note-paragraph"];
-  return template.content.firstElementChild.cloneNode(true);
+  return page[mark ? "finding-card" : "paragraph-card"].content.firstElementChild.cloneNode(true);
 }
 
-// Level with the phrase, or one line below the card before.
-function topsOf(shown, line) {
+function nearestFinding(caret) {
+  const distance = ({ block, mark }) => Math.abs(block.start + mark.start - caret);
+  return cards.filter(({ mark }) => mark).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+// Each card lies level with its subject, or as far below as the card before it needs.
+function arrange(current, open, line) {
   const origin = page.notes.getBoundingClientRect().top;
-  let least = -Infinity;
-  return shown.map(({ block, mark }) => {
-    const subject = mark?.element ?? block.lines;
-    const top = Math.max(subject.getBoundingClientRect().top - origin, least);
+  const windowEnd = page.scroller.getBoundingClientRect().bottom - origin;
+  const subjects = cards.map(({ block, mark }) => mark?.element ?? block.lines);
+  const levels = subjects.map((subject) => subject.getBoundingClientRect().top - origin);
+  let [least, coveredTo] = [-Infinity, -Infinity];
+  cards.forEach((card, index) => {
+    const { element, mark } = card;
+    let top = Math.max(levels[index], least);
+    // A paragraph's own card makes way for advice, and never lies under or over what is open.
+    if (!mark) top = Math.max(top, coveredTo);
+    const next = cards.findIndex((other, place) => place > index && other.mark);
+    const fits = (size, above) => LINES[size] * line <= (levels[above] ?? Infinity) - top;
+    const fitting = fits("full", index + 1) ? "full" : fits("brief", next) && "brief";
+    // Showing from under an open card, another's buttons would look like its own.
+    const size = (top >= coveredTo && fitting) || (card === open ? "brief" : "tight");
+    if (element.dataset.size !== size) element.dataset.size = size;
+    if (card === open && levels[index] < windowEnd) {
+      // The advice stays in view. The buttons below it do not rise to where the pointer may be.
+      const advice = element.querySelector(".advice");
+      top = Math.min(top, windowEnd - advice.offsetTop - advice.offsetHeight - 6);
+    }
+    element.style.setProperty("--top", `${top}px`);
     least = top + line;
-    return top;
+    if (card === open || card === current || (mark && next !== index + 1)) {
+      coveredTo = Math.max(coveredTo, top + element.offsetHeight + 2);
+    }
+    if (!mark && card === current) least = coveredTo;
   });
 }
 
-function fill({ element, block, mark }, isCurrent, blinded) {
+function fill({ element, block, mark }, isCurrent, verdicts, blinded) {
   const part = (name) => element.querySelector(`.${name}`);
-  if (element.dataset.state !== block.state) element.dataset.state = block.state;
+  const { state, review } = block;
+  if (element.dataset.state !== state) element.dataset.state = state;
   element.classList.toggle("current", isCurrent);
   element.classList.toggle("long", blinded && block.text.length > LONG_PARAGRAPH);
+  const standing = STANDINGS[verdicts.standingOf(review?.key)] ?? "";
+  say(part("standing"), review?.refusal ?? standing);
   if (mark) {
-    say(part("phrase"), mark.element.textContent);
-    say(part("score"), block.review?.score.toFixed(2) ?? "");
+    for (const [name, text] of Object.entries(adviceOn(mark))) say(part(name), text);
+    element.classList.toggle("spent", Boolean(mark.spent));
+    say(part("state"), state !== "checked" ? STATES[state] : mark.spent ? "No longer flagged" : "");
+    say(part("words"), mark.phrase);
+    set(part("phrase"), "ariaLabel", mark.phrase);
+    say(part("score"), review?.score?.toFixed(2) ?? "\u2026");
   } else {
-    say(part("heading"), HEADINGS[block.state]);
-    say(part("refusal"), block.review?.refusal ?? "");
+    say(part("title"), STATES[state]);
+    // So that its buttons are not taken for those of the advice next to it.
+    say(part("words"), block.text.slice(0, QUOTED_CHARACTERS));
+  }
+  // The buttons never move, come or go, so that a second press cannot meet another one.
+  const label = verdicts.labelOf(review?.key);
+  for (const button of element.querySelectorAll(".verdict button")) {
+    const isUndo = button.value === "null";
+    set(button, "ariaDisabled", String(!review?.key || (isUndo && label === null)));
+    if (!isUndo) set(button, "ariaPressed", String(button.value === String(label)));
   }
   // Tab goes from the draft straight to the card at the caret.
   for (const button of element.querySelectorAll("button")) {
-    if (button.tabIndex !== (isCurrent ? 0 : -1)) button.tabIndex = isCurrent ? 0 : -1;
+    set(button, "tabIndex", isCurrent ? 0 : -1);
   }
 }
 
-// A narrow window has no margin. The current card lies below the draft, which gives up that room.
-function makeRoomFor(card) {
-  const docked = card && getComputedStyle(card.element).position === "fixed";
-  const height = `${docked ? card.element.offsetHeight : 0}px`;
-  if (page.dock.style.height === height) return;
-  const bottom = () => page.scroller.getBoundingClientRect().bottom;
-  const phrase = card?.mark?.element.getBoundingClientRect();
-  const wasInView = phrase?.top < bottom();
-  page.dock.style.height = height;
-  if (wasInView && phrase.bottom > bottom()) page.scroller.scrollBy(0, phrase.bottom - bottom() + 4);
+export function adviceOn({ category }) {
+  const { title, text, before, after } = ADVICE[category ?? "general"];
+  return { title, advice: text, before, after };
+}
+
+function set(element, property, value) {
+  if (element[property] !== value) element[property] = value;
 }

@@ -1,8 +1,10 @@
 // The review page: it keeps the draft checked, shows the outcome, and answers the controls.
-import { atCaret, cardHolding, showCards } from "./cards.js";
+// These scripts are plain modules, with no build step. The draft is an ordinary text box, and the
+// marks lie behind it in an unseen copy (draft.js).
+import { adviceOn, atCaret, cardHolding, showCards } from "./cards.js";
 import { Draft } from "./draft.js";
 import { action, count, page, say } from "./elements.js";
-import { download, earlier, source } from "./files.js";
+import { download, earlier, keepDraft, restoreDraft, source } from "./files.js";
 import { Reviews } from "./reviews.js";
 import { get } from "./server.js";
 import { Verdicts } from "./verdicts.js";
@@ -11,11 +13,13 @@ const TYPING_PAUSE_MS = 400;
 // With nothing to check, or after a failure, the server is asked this often whether it is there.
 const IDLE_MS = 2000;
 const SLOW_MS = 4000;
+const QUOTED_CHARACTERS = 40;
 
 const draft = new Draft(page.draft, page.marks);
 const verdicts = new Verdicts();
 let reviews = new Reviews({});
-let verdictsStale = true;
+let exchanged = Promise.resolve();
+const troubles = { checking: "", verdicts: "" };
 let checking = false;
 let quietAt = 0;
 let timer;
@@ -31,11 +35,13 @@ function checkIn(milliseconds) {
 async function check() {
   if (checking) return;
   checking = true;
-  const slow = setTimeout(showTrouble, SLOW_MS, "The server is slow to answer.");
+  if (!draft.isSplit) keepDraft();
+  const slow = setTimeout(showTrouble, SLOW_MS, "checking", "The server is slow to answer.");
   const trouble = await checkSome().catch((error) => error.message);
   clearTimeout(slow);
   checking = false;
-  showTrouble(trouble);
+  showTrouble("checking", trouble);
+  if (trouble) verdicts.doubt();
   showReviews();
   const waiting = !draft.isSplit || draft.blocks.some(({ state }) => state === "pending");
   checkIn(waiting && !trouble ? 0 : IDLE_MS);
@@ -48,40 +54,66 @@ async function checkSome() {
   // What is in view comes first.
   const first = draft.indexBelow(0);
   const blocks = draft.blocks.slice(first).concat(draft.blocks.slice(0, first));
-  await reviews.fetchSome(blocks.map(({ paragraph }) => paragraph ?? ""));
-  if (verdictsStale) await verdicts.load(detector.verdicts);
-  verdictsStale = false;
+  await reviews.fetchSome(blocks.flatMap(({ paragraph }) => paragraph ?? []), threshold());
+  await exchangeVerdicts();
+}
+
+// One exchange at a time, so that an older answer never replaces a newer one.
+function exchangeVerdicts() {
+  return (exchanged = exchanged.then(async () => {
+    if (!verdicts.file) return showTrouble("verdicts", "");
+    const texts = new Map(draft.blocks.map((block) => [reviewOf(block)?.key, block.paragraph?.text]));
+    texts.delete(undefined);
+    const trouble = await verdicts.exchange(texts, forestalled).catch((error) => error.message);
+    showTrouble("verdicts", trouble);
+  }));
 }
 
 // The server has started, or started again in another way, so no earlier review counts.
 function adopt(detector) {
   reviews = new Reviews(detector);
-  verdictsStale = true;
+  verdicts.use(detector.verdicts);
   say(page.detector, detector.model);
   page.sample.hidden = detector.trained_on !== "sample";
   page.blinded.hidden = !detector.blinded_by_long_text;
-  page.filed.hidden = !detector.verdicts;
-  page.unfiled.hidden = Boolean(detector.verdicts);
   say(page["verdicts-file"], detector.verdicts ?? "");
   showReviews();
 }
 
+function threshold() {
+  return reviews.detector.sensitivities?.[page.sensitivity.value] ?? null;
+}
+
+function reviewOf({ paragraph }) {
+  return paragraph ? reviews.of(paragraph, threshold()) : undefined;
+}
+
 // Showing
 
-function showTrouble(trouble) {
-  say(page.problem, trouble ? `${trouble} Paragraphs with a striped bar are not checked.` : "");
+function showTrouble(kind, trouble) {
+  troubles[kind] = trouble ?? "";
+  const unchecked = `${troubles.checking} Paragraphs with a striped bar are not checked.`;
+  const unusable = troubles.verdicts && `The file of verdicts cannot be used. ${troubles.verdicts}`;
+  say(page.problem, troubles.checking ? unchecked : unusable);
+}
+
+function forestalled(text) {
+  const opening = text.slice(0, QUOTED_CHARACTERS) + (text[QUOTED_CHARACTERS] ? "\u2026" : "");
+  say(page.message, `A colleague has judged \u201c${opening}\u201d otherwise. Their verdict is shown, `
+    + "and yours is not saved.");
 }
 
 function showReviews() {
-  const threshold = reviews.detector.sensitivities?.[page.sensitivity.value] ?? null;
+  const { atCaret: current } = draft;
   for (const block of draft.blocks) {
-    const review = block.paragraph === null ? undefined : reviews.of(block.paragraph);
-    const flagged = threshold === null ? review?.flagged : review?.score >= threshold;
-    block.show(review, flagged, verdicts.labelOf(review?.key));
+    const review = reviewOf(block);
+    block.show(review, verdicts.labelOf(review?.key), block === current);
   }
-  say(page.threshold, threshold === null ? "(as usual)" : `(scores from ${threshold})`);
+  say(page.threshold, threshold() === null ? "(as usual)" : `(scores from ${threshold()})`);
   page.sensitivity.setAttribute("aria-valuetext", page.threshold.textContent);
-  page["download-verdicts"].disabled = !verdicts.all.length;
+  page["download-verdicts"].disabled = !verdicts.file && !verdicts.unsaved;
+  page.unfiled.hidden = Boolean(verdicts.file);
+  page.filed.hidden = !verdicts.file || verdicts.unsaved > 0;
   redraw();
 }
 
@@ -89,40 +121,41 @@ function redraw() {
   frame ??= requestAnimationFrame(() => {
     frame = undefined;
     showStatus();
-    showCards(draft, Boolean(reviews.detector.blinded_by_long_text));
+    showCards(draft, verdicts, Boolean(reviews.detector.blinded_by_long_text));
   });
 }
 
 function showStatus() {
   let [phrases, unchecked, fine] = [0, 0, 0];
   for (const block of draft.blocks) {
-    phrases += block.marks.length;
+    for (const { spent } of block.marks) phrases += !spent;
     unchecked += block.unchecked;
     fine += block.state === "fine";
   }
   const unread = source.unread.filter(({ prose }) => prose).length;
-  const parts = [
+  const parts = !/\S/.test(page.draft.value) ? ["No draft yet"] : [
     phrases ? `${count(phrases, "phrase")} to look at` : !unchecked && "Nothing flagged",
-    unchecked && `${count(unchecked, "paragraph")} not checked`,
+    unchecked && `${draft.isSplit ? count(unchecked, "paragraph") : "new text"} not checked`,
     unread && `${count(unread, "part")} of the file not read`,
     fine && `${fine} judged fine`,
   ];
-  say(page.status, /\S/.test(page.draft.value) ? parts.filter(Boolean).join(", ") : "No draft yet");
+  if (verdicts.file && verdicts.unsaved) parts.push(`${count(verdicts.unsaved, "verdict")} not saved`);
+  say(page.status, parts.filter(Boolean).join(", "));
   for (const button of [page.previous, page.next]) button.toggleAttribute("disabled", !phrases);
 }
 
 // Controls
 
-function edited() {
+function edited(pause) {
   say(page.message, "");
-  quietAt = performance.now() + TYPING_PAUSE_MS;
+  quietAt = performance.now() + pause;
   checkIn(0);
   redraw();
 }
 
 function goToPhrase(forwards) {
   const caret = page.draft.selectionStart;
-  const all = draft.blocks.flatMap((block) => block.marks.map((mark) => ({ block, mark })));
+  const all = draft.blocks.flatMap((block) => block.findings.map((mark) => ({ block, mark })));
   const found = forwards
     ? all.find(({ block, mark }) => block.start + mark.start > caret) ?? all[0]
     : all.findLast(({ block, mark }) => block.start + Math.max(mark.end, mark.start + 1) <= caret)
@@ -131,17 +164,21 @@ function goToPhrase(forwards) {
   const { block, mark } = found;
   page.draft.setSelectionRange(block.start + mark.start, block.start + mark.start);
   mark.element.scrollIntoView({ block: "start" });
-  const { content } = page[`note-${mark.category ?? "general"}`];
-  const advice = content.querySelector(".advice").textContent;
-  say(page.spoken, `${mark.element.textContent}. ${advice}`);
+  page.spoken.dataset.text = `${mark.phrase}. ${adviceOn(mark).advice}`;
   redraw();
 }
 
-async function pressCard({ target }) {
+// What is typed after a click goes into the draft. After a tap, that would raise a phone's keyboard.
+function backToDraft({ pointerType }) {
+  if (pointerType === "mouse") page.draft.focus({ preventScroll: true });
+}
+
+async function pressCard(event) {
+  const { target } = event;
   const card = cardHolding(target);
   if (!card) return;
   const { block, mark } = card;
-  const start = block.start + (mark?.start ?? block.lead);
+  const start = block.start + (mark?.start ?? block.paragraph?.lead ?? 0);
   const current = atCaret(draft);
   if (target.matches(".phrase")) {
     page.draft.setSelectionRange(start, block.start + mark.end);
@@ -149,39 +186,53 @@ async function pressCard({ target }) {
   } else if (current.block !== block || current.mark !== mark) {
     page.draft.setSelectionRange(start, start);
   }
-  if (target.matches(".verdict button") && block.review) {
-    await verdicts.give(block.review.key, block.paragraph, JSON.parse(target.value))
-      .catch((error) => { throw new Error(`The verdict was not saved. ${error.message}`); });
-  }
+  backToDraft(event);
+  redraw();
+  if (!target.matches(".verdict [aria-disabled=false]") || !block.review?.key) return;
+  verdicts.give(block.review.key, block.paragraph.text, JSON.parse(target.value));
+  showReviews();
+  await exchangeVerdicts();
   showReviews();
 }
 
-page.draft.addEventListener("input", () => {
-  draft.follow();
-  edited();
+page.draft.addEventListener("input", ({ inputType }) => {
+  draft.follow(source.masks);
+  edited(inputType === "insertFromPaste" ? 0 : TYPING_PAUSE_MS);
 });
 page.draft.addEventListener("replaced", () => {
-  draft.startAnew();
-  edited();
+  draft.startAnew(source.masks);
+  edited(0);
 });
-page.notes.addEventListener("click", action(pressCard));
-page.sensitivity.addEventListener("input", showReviews);
-page.previous.addEventListener("click", () => goToPhrase(false));
-page.next.addEventListener("click", () => goToPhrase(true));
+// The second half of a double press was aimed before the first had changed the page.
+page.notes.addEventListener("click", (event) => {
+  if (event.detail > 1) backToDraft(event);
+  else action(pressCard)(event);
+});
+page.sensitivity.addEventListener("input", () => {
+  showReviews();
+  checkIn(0);
+});
+for (const button of [page.previous, page.next]) {
+  button.addEventListener("click", (event) => {
+    goToPhrase(button === page.next);
+    backToDraft(event);
+  });
+}
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "F8") return;
+  event.preventDefault();
+  goToPhrase(!event.shiftKey);
+  page.draft.focus({ preventScroll: true });
+});
 page["download-verdicts"].addEventListener("click", action(async () => {
   download("verdicts.csv", await verdicts.table());
 }));
 page.scroller.addEventListener("scroll", redraw);
 new ResizeObserver(redraw).observe(page.scroller);
 document.addEventListener("selectionchange", redraw);
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "F8") return;
-  event.preventDefault();
-  goToPhrase(!event.shiftKey);
-});
-// Another program may have added to the file of verdicts meanwhile.
-window.addEventListener("focus", () => { verdictsStale = true; });
+window.addEventListener("focus", () => verdicts.doubt());
+// The browser does not say whether the tab is being reloaded or closed.
 window.addEventListener("beforeunload", (event) => {
-  if (page.draft.value.trim() || earlier.length || verdicts.unsaved) event.preventDefault();
+  if (page.draft.value.trim() || earlier.length || verdicts.atRisk) event.preventDefault();
 });
-check();
+restoreDraft();

@@ -14,7 +14,7 @@ async function ask(path, options) {
   if (answer.ok) return content;
   // The cause of a 403 is for whoever runs the server, and a proxy's refusal gives none.
   const cause = (answer.status !== 403 && content.detail) || "The server cannot be reached.";
-  throw Object.assign(new Error(cause), { status: answer.status });
+  throw Object.assign(new Error(cause), { status: answer.status, content });
 }
 
 export function get(path) {
