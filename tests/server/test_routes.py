@@ -120,8 +120,16 @@ def test_a_file_that_is_no_table_of_verdicts_is_refused_at_the_start(tmp_path):
 def test_reviews_leave_addresses_unscored(url, detector):
     text = "Write to desk@example.org this week, as these poor souls need us."
     (found,) = requests.post(f"{url}/review", json={"texts": [text]}).json()["reviews"]
-    assert found["marks"] == [{"start": 40, "end": len(text) - 1, "category": "compassion"}]
+    (mark,) = found["marks"]
+    assert (mark["start"], mark["end"], mark["category"]) == (40, len(text) - 1, "compassion")
     assert "example" not in detector._scorer.seen[-1]
+
+
+def test_a_document_in_another_language_is_noted_as_unread(url):
+    french = "Nous remercions tous nos amis pour leur aide pendant cet hiver difficile."
+    read = requests.post(f"{url}/read?name=merci.txt", french.encode()).json()
+    assert [part["prose"] for part in read["unread"]] == [True]
+    assert "English" in read["warnings"][0]
 
 
 def test_a_document_is_read_or_its_fault_named(url):
@@ -151,6 +159,14 @@ def test_a_bad_request_is_named_and_not_repeated(url, body, cause):
     assert answer.status_code == 422
     assert cause in answer.json()["detail"]
     assert "secret" not in answer.text
+
+
+def test_a_review_takes_one_mask_for_each_text(url):
+    def review(unscored):
+        return requests.post(f"{url}/review", json={"texts": TEXTS[:1], "unscored": unscored})
+
+    assert not review([[[6, 10], [900, 8]]]).json()["reviews"][0]["flagged"]
+    assert [review(bad).status_code for bad in ([[], []], [[[-1, 3]]])] == [422, 422]
 
 
 def test_a_body_that_is_not_json_names_the_header(url):

@@ -8,6 +8,7 @@ from starlette.requests import ClientDisconnect
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.documents import MOST_CHARACTERS, decode_text, document_format, parse_document
+from pcl_detect.documents.language import with_language_noted
 from pcl_detect.reports.draft_text import masks_of, typed_paragraphs
 from pcl_detect.server import messages
 from pcl_detect.server.wording import without_flags
@@ -38,7 +39,7 @@ def split(draft: messages.Draft) -> messages.ParagraphSpans:
 
 
 def _read(name: str, data: bytes) -> messages.Paragraphs:
-    document = parse_document(name, data)
+    document = with_language_noted(parse_document(name, data))
     paragraphs = [paragraph.text for paragraph in document.paragraphs]
     # A text file opens as if it were pasted, with its own line breaks and bullets.
     is_text = document_format(PurePath(name)) == "txt"
