@@ -106,6 +106,8 @@ def test_commands_work_without_the_optional_libraries_or_say_what_to_install(tmp
     (tmp_path / "draft.md").write_text("These poor souls just need our help.")
     released, export = ROOT / "tests/released", ("--model", EXPORT)
     scored, done = released / "labels/scored.csv", released / "labels/done.xlsx"
+    phrases, labels = released / "format_3/export", (f"Line {n},{n % 2}\n" for n in range(20))
+    (tmp_path / "labels.csv").write_text("".join(["text,label\n", *labels]))
     outcomes = {
         ("predict", "draft.md", *export, "-o", "scored.xlsx"): None,
         ("check", "draft.md", *export, "--threshold", 0, "--format", "sarif"): 1,
@@ -119,7 +121,8 @@ def test_commands_work_without_the_optional_libraries_or_say_what_to_install(tmp
         ("prevalence", scored, "--labels", done, "--plot", "p.png"): "install matplotlib",
         ("export", released / "format_1/tiny", "-o", "exported"): "the full install",
         ("init", "project"): "the full install",
-        ("train", "v.csv", "-o", "trained"): "the full install",
+        ("train", "labels.csv", "--from", phrases, "--try", "draft.md", "-o", "taught"): None,
+        ("predict", "draft.md", "--model", "taught", "-o", "taught.csv"): None,
         ("predict", "draft.md", *export, "-o", "scored.parquet"): "install pyarrow",
     }
     script = WITHOUT_LIBRARIES.format(tests=str(ROOT / "tests"), export=str(EXPORT))

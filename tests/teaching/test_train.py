@@ -17,6 +17,8 @@ from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.teaching import strength
 from pcl_detect.teaching.learning import Freedom
 
+RELEASED = ROOT / "tests/released"
+
 
 @pytest.fixture(scope="module", autouse=True)
 def strengths_for_a_tiny_encoder():
@@ -24,6 +26,12 @@ def strengths_for_a_tiny_encoder():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(strength, "STRENGTHS", {"light": Freedom(0.1), "strong": Freedom(1)})
         yield
+
+
+@pytest.fixture(scope="module")
+def phrases():
+    """An export, which needs no training and loads in a moment."""
+    return RELEASED / "format_3/export"
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +104,8 @@ def test_labels_that_bring_no_clear_gain_change_nothing(phrases, corpus, tmp_pat
     report = train_detector(agreed[["text", "label"]], tmp_path, parent=phrases)
     assert report.chosen == "none"
     assert "the scores are unchanged" in str(report)
-    assert Detector.load(tmp_path).digest == Detector.load(phrases).digest
+    assert (scores(tmp_path, texts) == scores(phrases, texts)).all()
+    assert not Detector.load(tmp_path).manifest.learnt_texts
 
 
 def test_the_probes_are_reported_as_both_detectors_flag_them(taught, phrases):
@@ -126,16 +135,15 @@ def test_it_can_be_a_parent_and_is_judged_only_by_new_rows(taught, labels, tmp_p
         train_detector(labels[:85], tmp_path / "same", parent=taught.folder)
 
 
-def test_an_export_keeps_the_correction_and_can_be_corrected_again(taught, labels, tmp_path):
-    assert pcl("export", taught.folder, "-o", tmp_path / "onnx") is None
-    exported = scores(tmp_path / "onnx", labels["text"])
-    np.testing.assert_allclose(exported, scores(taught.folder, labels["text"]), atol=5e-3)
-
-    contrary = labels[80:].assign(label=1 - labels["label"])
-    report = train_detector(contrary, tmp_path / "new", parent=tmp_path / "onnx")
-    shutil.rmtree(tmp_path / "onnx")
-    assert report.chosen == "strong"
-    assert np.corrcoef(scores(tmp_path / "new", labels["text"]), labels["label"])[0, 1] < 0
+def test_a_detector_that_an_earlier_release_taught_is_corrected_and_exported(labels, tmp_path):
+    parent, texts = RELEASED / "format_3/taught", labels["text"]
+    report = train_detector(labels[:80], tmp_path / "mine", parent=parent)
+    taught = Detector.load(tmp_path / "mine")
+    assert (taught.predict(texts[80:])["pcl"] == labels["label"][80:]).mean() > 0.8
+    flagged = taught.predict(all_probes()["text"])["pcl"].sum()
+    assert flagged == report.probes[1].pcl_flagged + report.probes[1].plain_flagged
+    assert pcl("export", tmp_path / "mine", "-o", tmp_path / "onnx") is None
+    np.testing.assert_allclose(*(scores(tmp_path / f, texts) for f in ("onnx", "mine")), atol=5e-3)
 
 
 def test_try_shows_what_changes_in_unlabelled_drafts(phrases, labels, tmp_path, capsys):
@@ -170,7 +178,7 @@ def test_a_parent_that_cannot_be_taught_is_refused_with_the_reason(
     labels, tmp_path, parent, reason
 ):
     with pytest.raises(PclError, match=reason):
-        train_detector(labels, tmp_path / "new", parent=ROOT / "tests/released" / parent)
+        train_detector(labels, tmp_path / "new", parent=RELEASED / parent)
     assert list(tmp_path.iterdir()) == []
 
 
@@ -184,7 +192,7 @@ def test_the_command_reads_several_files_as_people_save_them(phrases, labels, tm
     options += ("--positive", "rude", "--fair-sample", "-o", tmp_path / "mine")
     assert pcl("train", *files, *options) is None
     printed = capsys.readouterr().out
-    assert "Taught phrases with 38 labels, 19 of them PCL." in printed
+    assert "Taught export with 38 labels, 19 of them PCL." in printed
     assert "no text: 1.\nRows left out for having no label: 1." in printed
     assert "plain text: '[fine]' (10)." in printed
     assert "are taken for a fair sample" in printed

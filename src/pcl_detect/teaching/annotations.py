@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.output import is_stream
-from pcl_detect.tables.flags import plain_number
+from pcl_detect.tables.flags import flag_of, plain_number
 from pcl_detect.tables.read import Source, open_table
-from pcl_detect.tables.table import MissingColumnError, Row, Table, same_name
+from pcl_detect.tables.table import MissingColumnError, Row, Table, cell_text, same_name
 
 # Where Label Studio and Argilla keep a record's own columns.
 _NESTS = ("data", "fields")
@@ -54,7 +54,7 @@ def answer_reader(
     table: Table, rows: Sequence[Row], label: str, positive: Sequence[str]
 ) -> Callable[[Row], Answers]:
     """Each tool's export is known by keys that the tool always writes."""
-    if rows and all(row.get("answer") in (_ACCEPT, _REJECT, _IGNORE) for row in rows):
+    if rows and all(map(_is_prodigys, rows)):
         return _prodigy(table, rows, positive)
     if any(isinstance(row.get("annotations"), list) for row in rows) and "data" in table.columns:
         return _label_studio(table, rows, label)
@@ -64,6 +64,11 @@ def answer_reader(
         return _nested_argilla(table, rows, label)
     column = table.require(label)
     return lambda row: _answers(table, [row.get(column)])
+
+
+def _is_prodigys(row: Row) -> bool:
+    has_own_label = flag_of(cell_text(row.get("label"))) is not None
+    return row.get("answer") in (_ACCEPT, _REJECT, _IGNORE) and not has_own_label
 
 
 def _prodigy(

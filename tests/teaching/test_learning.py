@@ -1,0 +1,92 @@
+"""Fitting a correction and choosing its strength, on made-up windows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pcl_detect.evaluation.both_classes import roc_auc
+from pcl_detect.models.calibration import Calibration, sigmoid
+from pcl_detect.models.phrases.correction import Correction
+from pcl_detect.teaching.evidence import Evidence
+from pcl_detect.teaching.learning import learn
+from pcl_detect.teaching.strength import STRENGTHS, CrossValidation, folds_of
+
+AS_IT_IS = Calibration(slope=1, intercept=0, threshold=0.5)
+STRONGEST = list(STRENGTHS.values())[-1]
+CHANNELS = 100
+
+
+def windows(random, sizes):
+    states = random.normal(size=(sum(sizes), CHANNELS)).astype(np.float32)
+    return Evidence(np.array(sizes), random.normal(0, 2, sum(sizes)), states)
+
+
+def ranking(gold, logits):
+    return roc_auc(gold, logits, np.ones(len(gold)))
+
+
+def validated(evidence, gold):
+    rows = pd.DataFrame({"pcl": gold, "group": range(len(gold)), "judges": True})
+    return CrossValidation(rows, evidence, AS_IT_IS)
+
+
+def test_a_label_teaches_the_window_that_earns_it_though_the_parent_prefers_another():
+    evidence, gold = windows(np.random.default_rng(0), [4] * 400), np.arange(400) % 2 == 1
+    evidence.means[::4], evidence.logits[:] = 0, [0, -3, -3, -3] * 400
+    evidence.means[3::4][gold, :20] += 2
+    taught = np.arange(400) < 200
+    correction = learn(evidence.of(taught), gold[taught], AS_IT_IS, STRONGEST)
+    assert ranking(gold[~taught], evidence.of(~taught).highest(correction)) > 0.95
+    by_window = correction.applied(evidence.logits, evidence.means).reshape(-1, 4)
+    assert (by_window[gold].argmax(1) == 3).mean() > 0.95
+
+
+def test_a_few_labels_that_all_contradict_the_parent_do_not_replace_it():
+    random = np.random.default_rng(0)
+    labelled, others = windows(random, [1] * 40), windows(random, [1] * 500)
+    correction = validated(labelled, labelled.logits < 0).correction
+    assert ranking(others.logits > 0, others.highest(correction)) > 0.5
+
+
+def test_the_correction_is_the_same_on_any_scale_of_the_parents_logits():
+    evidence = windows(np.random.default_rng(0), [1, 2, 3] * 20)
+    gold, other = np.arange(60) % 2 == 0, Calibration(slope=2, intercept=-3, threshold=0.5)
+    rescaled = Evidence(evidence.sizes, (evidence.logits + 3) / 2, evidence.means)
+    chances = [
+        fit.chances(each.highest(learn(each, gold, fit, STRONGEST)))
+        for each, fit in ((evidence, AS_IT_IS), (rescaled, other))
+    ]
+    np.testing.assert_allclose(*chances, atol=0.01)
+
+
+def test_verdicts_on_the_flagged_rows_of_a_parent_that_is_right_seldom_change_it():
+    random, chosen = np.random.default_rng(0), []
+    for _ in range(20):
+        evidence = windows(random, [2] * 100)
+        flagged = evidence.of(evidence.highest() > 0)
+        gold = random.random(len(flagged.sizes)) < sigmoid(flagged.highest())
+        chosen.append(validated(flagged, gold).chosen)
+    assert chosen.count("none") >= 18
+
+
+def test_a_parent_that_ranks_well_but_flags_too_much_is_corrected():
+    random = np.random.default_rng(0)
+    evidence = windows(random, [2] * 150)
+    gold = random.random(150) < sigmoid(evidence.highest() - 2)
+    corrected = sigmoid(evidence.highest(validated(evidence, gold).correction))
+    assert corrected.mean() == pytest.approx(gold.mean(), abs=0.04)
+
+
+def test_two_corrections_are_stored_as_one():
+    random = np.random.default_rng(0)
+    evidence = windows(random, [1] * 9)
+    first, second = (Correction(*random.normal(size=2), each) for each in evidence.means[:2])
+    twice = second.applied(evidence.highest(first), evidence.means)
+    np.testing.assert_allclose(evidence.highest(second.after(first)), twice, atol=1e-4)
+
+
+def test_a_group_lies_in_one_fold_and_each_fold_has_its_share_of_pcl():
+    rows = pd.DataFrame({"pcl": np.arange(200) % 20 == 0, "group": np.arange(200) // 2})
+    rows["fold"] = folds_of(rows)
+    assert rows.groupby("group")["fold"].nunique().max() == 1
+    assert rows.groupby("fold")["pcl"].agg(["sum", "size"]).to_numpy().tolist() == [[2, 40]] * 5
