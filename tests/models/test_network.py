@@ -62,7 +62,8 @@ def test_cached_states_give_the_logits_of_the_whole_model(
         monkeypatch.setattr(module, "SHARD_SEQUENCES", 50)
     recipe = tiny_recipe(encoders[family])
     direct = inputs_for(recipe, corpus)
-    trunk.encode(AutoModel.from_pretrained(encoders[family]), direct.pairs.tokens, 2, tmp_path)
+    model = AutoModel.from_pretrained(encoders[family])
+    trunk.encode_depths(model, direct.pairs.tokens, {2: tmp_path})
     network, rows = Network.pretrained(recipe, LABELS, 0), [230, 3, 49, 50, 120]
     cached = Inputs(direct.pairs, tmp_path).logits(network, rows)
     np.testing.assert_allclose(cached, direct.logits(network, rows), atol=1e-3)
