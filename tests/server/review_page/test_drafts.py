@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from pcl_detect.documents import Paragraph, Place, parse_document
+from pcl_detect.documents import FORMATS, Paragraph, Place, parse_document
 from pcl_detect.documents.paragraphs import Piece
 
 from .editor import (
