@@ -4,7 +4,7 @@ One such file silences a finding, records a dismissal on the review page, and tr
 Every `text` here is a paragraph as written, with its addresses and code.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -17,16 +17,7 @@ from pcl_detect.tables.editing import delimited_line, editor_for, guarded
 from pcl_detect.tables.verdict_keys import on_one_line, verdict_key
 from pcl_detect.tables.verdict_rows import COLUMNS, FINE, PATRONIZING, Labels, VerdictRows
 
-__all__ = [
-    "FINE",
-    "PATRONIZING",
-    "VerdictFile",
-    "Verdicts",
-    "read_verdicts",
-    "record_verdicts",
-    "require_writable",
-    "verdict_key",
-]
+__all__ = ["FINE", "PATRONIZING", "VerdictFile", "Verdicts", "read_verdicts", "verdict_key"]
 
 _LOCK_SECONDS = 30
 # How often a change is made anew because somebody saved the file by hand meanwhile.
@@ -134,14 +125,3 @@ class VerdictFile:
             edit = rows.edit(wanted(rows))
             if not self.path.exists() or edit.changed or edit.removed or edit.added:
                 self._rows = rows.after(edit, draft, self._editor(self.path, draft, edit))
-
-
-def require_writable(path: Path) -> None:
-    editor_for(path)
-
-
-def record_verdicts(
-    path: Path, labels: Mapping[str, int | None], *, overrule: bool = True
-) -> Verdicts:
-    (file := VerdictFile(path)).record(labels, overrule=overrule)
-    return file.verdicts()
