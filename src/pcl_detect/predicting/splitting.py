@@ -6,9 +6,9 @@ from copy import copy
 from typing import Any, Literal
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.documents import Paragraph, split_lines, text_to_score
+from pcl_detect.documents import Paragraph, split_lines
+from pcl_detect.documents.bullets import scored_words
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.verdict_keys import words_start
 
 Split = Literal["paragraphs", "lines"]
 _Rows = Iterator[tuple[int, Row]]
@@ -19,7 +19,7 @@ class ParagraphRow(dict[str, Any]):
 
     def __init__(self, cells: Row, paragraph: Paragraph) -> None:
         super().__init__(cells)
-        self.scored_text = text_to_score(paragraph.scored_text[words_start(paragraph.text) :])
+        self.scored_text = scored_words(paragraph)
 
 
 def divide(table: Table, column: str, split: Split | None, counter: str) -> None:

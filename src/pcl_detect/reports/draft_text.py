@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from pcl_detect.core.text import Span
 from pcl_detect.documents import Document, Paragraph, Place, split_text, text_to_score
+from pcl_detect.documents.bullets import scored_words, words_start
 from pcl_detect.documents.paragraphs import Piece
-from pcl_detect.tables.verdict_keys import words_start
 
 # By a paragraph's words, without its bullet: the parts of them that its file left unscored.
 Masks = dict[str, list[Span]]
@@ -33,9 +33,8 @@ def masks_of(document: Document) -> Masks:
     """Empty if the text by itself would be scored as the file is."""
     copies: dict[str, list[list[Span]]] = {}
     for paragraph in document.paragraphs:
-        start = words_start(paragraph.text)
-        words, scored = paragraph.text[start:], paragraph.scored_text[start:]
-        is_plain = text_to_score(scored) == text_to_score(words)
+        words, scored = paragraph.text[words_start(paragraph.text) :], scored_words(paragraph)
+        is_plain = scored == text_to_score(words)
         copies.setdefault(words, []).append([] if is_plain else _blanked_in(words, scored))
     masks = {
         _copy(words, number): spans

@@ -8,9 +8,9 @@ from typing import Any
 from pcl_detect.core.text import Span
 from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.review import Review, review
-from pcl_detect.documents import Paragraph, text_to_score
+from pcl_detect.documents import Paragraph
+from pcl_detect.documents.bullets import scored_words, words_start
 from pcl_detect.reports.draft_text import as_paragraph, typed_offset
-from pcl_detect.tables.verdict_keys import words_start
 
 
 def review_paragraphs(
@@ -20,13 +20,8 @@ def review_paragraphs(
     **options: Any,
 ) -> list[Review | None]:
     """Marks count along each paragraph's `text`. The options are those of `review`."""
-    starts = [words_start(paragraph.text) for paragraph in paragraphs]
-    texts = [
-        text_to_score(paragraph.scored_text[start:])
-        for paragraph, start in zip(paragraphs, starts, strict=True)
-    ]
-    reviews = review(detector, texts, keywords, **options)
-    return list(map(shifted, reviews, starts))
+    reviews = review(detector, list(map(scored_words, paragraphs)), keywords, **options)
+    return list(map(shifted, reviews, (words_start(paragraph.text) for paragraph in paragraphs)))
 
 
 def review_typed(

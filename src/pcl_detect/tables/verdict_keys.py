@@ -3,10 +3,10 @@
 import re
 
 from pcl_detect.core.text import normalise
+from pcl_detect.documents.bullets import words_start as words_start
 from pcl_detect.documents.paragraphs import BULLET
 from pcl_detect.tables.write import without_apostrophe
 
-_BULLETS = re.compile(f"(?:{BULLET.pattern})*+")
 # A table's cell has an apostrophe before a dash or a plus, which a spreadsheet would run.
 _LEAD = re.compile(f"^(?:{BULLET.pattern}|'(?=[-+]))*+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -17,12 +17,6 @@ def verdict_key(text: str) -> str:
     line = without_apostrophe(_LEAD.sub("", on_one_line(_INVISIBLE.sub("", text))))
     # A line may also be broken after a hyphen.
     return normalise(line).casefold().replace("- ", "-")
-
-
-def words_start(text: str) -> int:
-    """After any bullet or number, which some formats keep in a paragraph's text and others not."""
-    bullets = _BULLETS.match(text)
-    return bullets.end() if bullets else 0
 
 
 def on_one_line(text: str) -> str:
