@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support.reading import SENTENCE, left_out, parsed, placed, scored, texts, unread_prose
 
 from pcl_detect import PclError
+from pcl_detect.documents import parse_document
 
 PLEA = f"At the café: {SENTENCE}"
 
@@ -94,6 +95,11 @@ def test_damage_is_unread_prose(source):
     assert unread_prose(parsed("a.eml", source)) == [
         "paragraph 1: a part that is damaged or cut short"
     ]
+
+
+def test_an_e_mail_is_decoded_even_if_text_is_asked_for():
+    document = parse_document("a.eml", bytes(mail(plain=PLEA, cte="base64")), format="txt")
+    assert texts(document) == ["Winter", PLEA]
 
 
 def test_what_has_no_headers_is_not_scored_as_it_was_encoded():

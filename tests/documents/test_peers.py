@@ -73,12 +73,12 @@ def tab():
 
 @needs("pandoc")
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("suffix", "format"), [("md", "markdown"), ("docx", "docx")])
-def test_pandoc_finds_the_same_words(seed, suffix, format):
+@pytest.mark.parametrize("suffix", ["md", "docx", "odt", "rtf"])
+def test_pandoc_finds_the_same_words(seed, suffix):
     data = generated(MARKDOWN, seed, "\n\n").encode()
-    if format == "docx":
-        data = output_of("pandoc", "-t", "docx", "-o", "-", given=data)
-    theirs = output_of("pandoc", "-f", format, "-t", "plain", "--wrap=none", given=data).decode()
+    theirs = output_of("pandoc", "-t", "plain", "--wrap=none", given=data).decode()
+    if suffix != "md":
+        data = output_of("pandoc", "--standalone", "-t", suffix, "-o", "-", given=data)
     assert words(" ".join(texts(parsed(f"a.{suffix}", data)))) == words(theirs)
 
 

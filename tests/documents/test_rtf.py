@@ -8,8 +8,8 @@ from pcl_detect.documents import read_document
 
 
 def rtf_file(body):
-    head = r"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0\fcharset0 Arial;}}{\info{\title Draft}}"
-    return parsed("a.rtf", head + body + "}")
+    fonts = r"{\fonttbl{\f0\fnil Arial;}{\f1\fswiss\fprq2\fcharset238 Arial;}}"
+    return parsed("a.rtf", r"{\rtf1\ansi\ansicpg1252" + fonts + r"{\info{\title A}}" + body + "}")
 
 
 JOINTS = [
@@ -57,8 +57,8 @@ def test_it_reads_as_if_changes_were_accepted_with_tables_boxes_and_notes():
 
 
 def test_escapes_and_the_paragraph_ends_of_textedit_are_read():
-    document = rtf_file(r"Caf\'e9 \{open\} \u-10179?\u-8704?" + "\\\nNext")
-    assert texts(document) == ["Café {open} \U0001f600", "Next"]
+    document = rtf_file(r"Caf\'e9 \{open\} \u-10179?\u-8704?" + "\\\n" + r"{\f1 \'a3\'f3d\'9f}")
+    assert texts(document) == ["Café {open} \U0001f600", "Łódź"]
 
 
 def test_pictures_give_their_alt_text_and_are_named():

@@ -64,6 +64,14 @@ def document_format(path: PurePath) -> str | None:
     return next((name for name, known in FORMATS.items() if suffix in known.suffixes), None)
 
 
+def format_to_read(path: PurePath, asked: str | None) -> str | None:
+    """An e-mail or a Word file is never read as text, in which its words could not be found."""
+    own = document_format(path)
+    return (
+        own if not asked or (own and asked in TYPED_FORMATS and own not in TYPED_FORMATS) else asked
+    )
+
+
 def advice_for(path: PurePath, data: bytes) -> str:
     """How to have a file read whose suffix names no format."""
     if advice := OTHER_DRAFTS.get(path.suffix.lower()):

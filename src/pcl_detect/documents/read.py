@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.documents.content import Content, Unread, check_paragraph
-from pcl_detect.documents.formats import FORMATS, advice_for, document_format
+from pcl_detect.documents.formats import FORMATS, advice_for, format_to_read
 from pcl_detect.documents.limits import LARGEST_DOCUMENT
 from pcl_detect.documents.paragraphs import Kind, Paragraph
 from pcl_detect.documents.quotations import without_quotations
@@ -74,7 +74,7 @@ def parse_document(
     name: str, data: bytes, encoding: str = "utf-8", format: str | None = None
 ) -> Document:
     """Without a `format`, the suffix of `name` decides."""
-    format = format or document_format(PurePath(name))
+    format = format_to_read(PurePath(name), format)
     if format not in FORMATS:
         advice = advice_for(PurePath(name), data)
         raise PclError(f"{name} is not in a format that is read as a document. {advice}")

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     r"|\\(?P<word>cell|nestcell|line|deleted0?|plain)(?![a-z\d]) ?|\\bin(?P<bytes>\d+) ?"
 )
 _CONTROL = re.compile(r"\\[a-z]+-?\d* ?|\\'\w|[{}\r\n]")
+_FONT = re.compile(r"\\f(\d+)(?:\s*\\f[a-z]+\d*){0,5}?\s*\\fcharset(\d+)")
 _STORIES: dict[str, Unit] = {
     "footnote": "footnote",
     "shptxt": "text box",
@@ -30,7 +31,16 @@ _STORIES: dict[str, Unit] = {
 # Groups with no text of their own, but maybe a story inside.
 _HOLDERS = ("do", "pict", "shp", "shpgrp")
 # Groups in which nothing is read: spare copies for old readers, list marks, and settings.
-_DEAD = ("annotation", "listtable", "listtext", "nonshppict", "object", "shprslt", "stylesheet")
+_DEAD = (
+    "annotation",
+    "fonttbl",
+    "listtable",
+    "listtext",
+    "nonshppict",
+    "object",
+    "shprslt",
+    "stylesheet",
+)
 # These noncharacters pass through striprtf, to part the stories and to place what was left out.
 _NEXT_STORY, _COMMENT, _DELETION = "\ufdd0", "\ufdd1", "\ufdd2"
 _REASONS = {_COMMENT: "a comment", _DELETION: "a tracked deletion"}
@@ -51,18 +61,23 @@ class _Group(NamedTuple):
 def read(content: Content) -> Iterator[Paragraph]:
     with content.damage_named("in Rich Text Format", ".rtf"):
         # All else in RTF is ASCII. One character for each byte keeps the lengths of \bin true.
-        sorter = _Sorter(content.data.decode("cp1252", "replace").lstrip(), content)
+        typed = content.data.decode("cp1252", "replace").lstrip()
+        sorter = _Sorter(typed, content)
+        # A font may have a code page of its own. striprtf is slow on a table of fonts without one.
+        fonts = "".join(rf"\f{font}\fcharset{page} a;" for font, page in _FONT.findall(typed))
         rtf = _NEXT_STORY.join("".join(story) + r"\par " for _, story in sorter.stories)
         content.check_length(len(_CONTROL.sub("", rtf)))
-        text = rtf_to_text(f"{{{rtf}}}", errors="replace")
-        # Characters past the basic plane arrive in two halves.
-        texts = (
-            text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split(_NEXT_STORY)
-        )
+        texts = _text_of(rf"{{{{\fonttbl{fonts}}}{rtf}}}").split(_NEXT_STORY)
         if sorter.counts["picture"] and not (texts[0].strip() or sorter.counts["text box"]):
             raise content.only_pictures()
         for (place, _), story in zip(sorter.stories, texts, strict=True):
             yield from _paragraphs(story, place, content)
+
+
+def _text_of(rtf: str) -> str:
+    text: str = rtf_to_text(rtf, errors="replace")  # type: ignore[no-untyped-call]
+    # Characters past the basic plane arrive in two halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _paragraphs(story: str, place: Place, content: Content) -> Iterator[Paragraph]:
@@ -90,7 +105,7 @@ class _Sorter:
         # Each open group, and whether its braces are kept. The first stands around the file's own.
         self._open = [(_Group(self.stories[0][1]), False)] * 2
         passed = 1
-        while self._open[1:]:
+        while len(self._open) > 1:
             if not (token := _TOKEN.search(rtf, passed)):
                 raise ValueError("it is cut short")
             self._open[-1][0].add(rtf[passed : token.start()])

@@ -44,8 +44,10 @@ def _cues(content: Content) -> Iterator[tuple[pysubs2.SSAEvent, str]]:
     # Programs save either kind under either suffix. Only SubRip has a comma in its times.
     format = "srt" if re.search(r":\d\d,\d+ *-->", text) else "vtt"
     kept = text if format == "srt" else "\n\n".join(_vtt_cues(text, content))
-    cues = pysubs2.SSAFile.from_string(_FIRST_CUE + kept, format, keep_html_tags=True)
-    if len(cues) == 1 and kept.strip():
+    # pysubs2 takes quadratic time over a long run of blank lines.
+    kept = re.sub(r"\n\s*\n", "\n\n", _FIRST_CUE + kept)
+    cues = pysubs2.SSAFile.from_string(kept, format, keep_html_tags=True)
+    if len(cues) == 1 and cues[0].text:
         raise PclError(
             f"{content.name} has no cues with times. If it is a script, save it as .txt."
         )
