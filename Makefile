@@ -40,6 +40,7 @@ starter: $(INSTALLED)
 	rm -rf src/pcl_detect/shipped/starter
 	mkdir -p src/pcl_detect/shipped
 	cp -R data/models/starter src/pcl_detect/shipped/
+	"$(BIN)/python" scripts/read_probes.py
 	@echo 'Now run: git restore params.yaml dvc.lock'
 
 bench: $(INSTALLED)

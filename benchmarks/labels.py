@@ -1,25 +1,29 @@
 """`pcl train` on readers' comments: accuracy against the number of labels, and its time."""
 
+import resource
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.common import Results, measure_process
 from benchmarks.prediction import PCL_COMMAND
+from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import load_params
 from pcl_detect.corpora.ucc import read_ucc
 from pcl_detect.detector.names import STARTER
 from pcl_detect.evaluation.figures import figure
+from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.teaching.examples import Example, corpus_of
-from pcl_detect.teaching.parents import Origin
-from pcl_detect.teaching.report import figures_of
-from pcl_detect.teaching.school import School
-from pcl_detect.teaching.train import FEWEST_OF_EACH_CLASS
-from pcl_detect.training.fitting.experiment import Rows
-from stages.common import PARAMS, store_of
+from pcl_detect.teaching.examples import Example
+from pcl_detect.teaching.figures import roc_auc_of
+from pcl_detect.teaching.lesson import Lesson
+from pcl_detect.teaching.parents import Parent
+from pcl_detect.teaching.probing import probe_evidence
+from pcl_detect.teaching.pupil import Pupil
+from stages.common import PARAMS
 from stages.download import gather_all
 
 # How many labels, and how many draws of that many.
@@ -35,36 +39,47 @@ def _comments() -> pd.DataFrame:
 
 
 def measure() -> Results:
-    """What `pcl train` does, but with the comments encoded once for all the draws."""
-    origin, store, comments = Origin.load(Path(STARTER)), store_of(load_params(PARAMS)), _comments()
-    labelled = zip(comments["text"], comments[PCL], strict=True)
-    corpus, _ = corpus_of([Example(*row, "", 1) for row in labelled], origin.manifest.keywords)
+    """What `pcl train --fair-sample` does, but with the comments encoded once for all the draws."""
+    parent, comments = Parent.find(STARTER), _comments()
+    corpus = Lesson.of(_examples(comments), parent).rows
+    evidence, probes = parent.evidence(corpus["text"]), probe_evidence(parent)
+    # The method's constants were chosen by cross-validation on this draw, so it tests nothing.
+    tuned_on = corpus.sample(max(DRAWS), random_state=0)
     draws = []
     for size, count in DRAWS.items():
         for seed in range(count):
             drawn = corpus.sample(size, random_state=seed).sort_index()
-            if drawn[PCL].sum() < FEWEST_OF_EACH_CLASS:
-                draws.append({"labels": size, "method": "refused"})
+            try:
+                lesson = Lesson.of(_examples(drawn), parent, fair_sample=True)
+            except PclError:
+                draws.append({"labels": size, "strength": "refused"})
                 continue
-            others = corpus[~corpus["group"].isin(drawn["group"])]
-            tests = {"others": Rows(corpus, others, "ucc")}
-            school = School(origin, Rows(corpus, drawn, "ucc"), drawn, store, tests)
-            draws.append({"labels": size, "method": school.chosen, **_on_the_others(school)})
+            pupil = Pupil(parent, lesson, evidence.of(corpus.index.isin(drawn.index)))
+            others = ~corpus["group"].isin([*drawn["group"], *tuned_on["group"]]).to_numpy()
+            before, after = pupil.on_others(corpus[others], evidence.of(others))
+            draws.append(
+                {"labels": size, "strength": pupil.folds.chosen, **_figures(after)}
+                | {"before": roc_auc_of(before)}
+                | {"probes": roc_auc_of(pupil.on_others(all_probes(), probes).after)}
+            )
     table = pd.DataFrame(draws)
     _plot(table.dropna())
     sizes = [
-        {"labels": size, "methods": rows["method"].value_counts().to_dict()}
-        | rows[["roc_auc", "f1", "flagged"]].mean().round(3).to_dict()
+        {"labels": size, "strengths": rows["strength"].value_counts().to_dict()}
+        | rows[["before", "roc_auc", "f1", "flagged"]].mean().round(3).to_dict()
+        | {"lowest_on_probes": round(rows["probes"].min(), 3)}
         for size, rows in table.groupby("labels")
     ]
     return {"labels": {"rows": len(corpus), "positives": int(corpus[PCL].sum()), "sizes": sizes}}
 
 
-def _on_the_others(school: School) -> dict[str, float]:
-    fits = {PCL: school.outcomes[school.chosen].calibrations[PCL]}
-    logits = school.on_every_row().run.logits["others"][:, :1]
-    figures = figures_of(Scorecard(school.tests["others"].table, logits, fits))
-    return {name: each.value for name, each in figures.items()}
+def _examples(rows: pd.DataFrame) -> list[Example]:
+    return list(map(Example, rows["text"], rows[PCL]))
+
+
+def _figures(scored: Scorecard) -> dict[str, float]:
+    figures = scored.values(scored.label_measures(PCL, ["roc_auc", "f1"]))
+    return figures | {"flagged": float(scored.predictions[PCL].mean())}
 
 
 def _plot(draws: pd.DataFrame) -> None:
@@ -73,6 +88,7 @@ def _plot(draws: pd.DataFrame) -> None:
         axes.set_ylabel("ROC AUC on the other comments")
         axes.plot(draws["labels"], draws["roc_auc"], ".", color="grey", label="one draw")
         axes.plot(draws.groupby("labels")["roc_auc"].mean(), "o-", label="mean")
+        axes.axhline(draws["before"].mean(), linestyle="--", color="grey", label="untaught")
         axes.axhline(0.5, linestyle=":", color="grey", label="guessing")
         axes.set_xticks(list(DRAWS), list(map(str, DRAWS)))
         axes.set_xticks([], minor=True)
@@ -85,10 +101,19 @@ def measure_time() -> Results:
     with tempfile.TemporaryDirectory() as scratch:
         rows.rename(columns={PCL: "label"}).to_csv(Path(scratch, "labels.csv"), index=False)
         predicting, training = (
-            measure_process([PCL_COMMAND, command, "labels.csv", "-o", output], Path(scratch))
+            _timed([PCL_COMMAND, command, "labels.csv", "-o", output], Path(scratch))
             for command, output in (("predict", "scored.csv"), ("train", "mine"))
         )
     return {
-        "train_vs_predict": round(training["seconds"] / predicting["seconds"], 2),
+        "train_vs_predict": round(training["cpu_seconds"] / predicting["cpu_seconds"], 2),
         "teaching": {"rows": TIMED_LABELS, "train": training, "predict": predicting},
     }
+
+
+def _timed(command: Sequence[str | Path], folder: Path) -> Results:
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    start = spent()
+    return measure_process(command, folder) | {"cpu_seconds": round(spent() - start, 1)}

@@ -8,11 +8,11 @@ from pcl_detect.evaluation.both_classes import roc_auc
 from pcl_detect.models.calibration import Calibration, sigmoid
 from pcl_detect.models.phrases.correction import Correction
 from pcl_detect.teaching.evidence import Evidence
-from pcl_detect.teaching.learning import learn
+from pcl_detect.teaching.learning import Freedom, learn
 from pcl_detect.teaching.strength import STRENGTHS, CrossValidation, folds_of
 
 AS_IT_IS = Calibration(slope=1, intercept=0, threshold=0.5)
-STRONGEST = list(STRENGTHS.values())[-1]
+STRONGEST = Freedom(max(STRENGTHS.values()), gain=0.25)
 CHANNELS = 100
 
 
@@ -25,9 +25,9 @@ def ranking(gold, logits):
     return roc_auc(gold, logits, np.ones(len(gold)))
 
 
-def validated(evidence, gold):
+def validated(evidence, gold, **options):
     rows = pd.DataFrame({"pcl": gold, "group": range(len(gold)), "judges": True})
-    return CrossValidation(rows, evidence, AS_IT_IS)
+    return CrossValidation(rows, evidence, AS_IT_IS, **options)
 
 
 def test_a_label_teaches_the_window_that_earns_it_though_the_parent_prefers_another():
@@ -41,11 +41,18 @@ def test_a_label_teaches_the_window_that_earns_it_though_the_parent_prefers_anot
     assert (by_window[gold].argmax(1) == 3).mean() > 0.95
 
 
-def test_a_few_labels_that_all_contradict_the_parent_do_not_replace_it():
+def test_corrections_of_the_parents_mistakes_leave_its_clear_answers_as_they_were():
     random = np.random.default_rng(0)
     labelled, others = windows(random, [1] * 40), windows(random, [1] * 500)
     correction = validated(labelled, labelled.logits < 0).correction
-    assert ranking(others.logits > 0, others.highest(correction)) > 0.5
+    assert ranking(others.logits > 0, others.highest(correction)) > 0.95
+    assert correction.gain > 0.8
+
+
+def test_a_fair_sample_can_discount_the_parent_but_never_reverse_it():
+    evidence = windows(np.random.default_rng(0), [1] * 400)
+    correction = validated(evidence, evidence.logits < 0, is_fair_sample=True).correction
+    assert correction.gain == pytest.approx(0.25)
 
 
 def test_the_correction_is_the_same_on_any_scale_of_the_parents_logits():

@@ -15,7 +15,6 @@ from pcl_detect.detector.learnt import learnt_digest
 from pcl_detect.detector.review import review
 from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.teaching import strength
-from pcl_detect.teaching.learning import Freedom
 
 RELEASED = ROOT / "tests/released"
 
@@ -24,7 +23,7 @@ RELEASED = ROOT / "tests/released"
 def strengths_for_a_tiny_encoder():
     """It has 64 channels where a real one has 1,536, so each must weigh more."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(strength, "STRENGTHS", {"light": Freedom(0.1), "strong": Freedom(1)})
+        patch.setattr(strength, "STRENGTHS", {"light": 0.1, "strong": 1})
         yield
 
 

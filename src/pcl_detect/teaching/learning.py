@@ -17,7 +17,7 @@ class Freedom(NamedTuple):
     # Of each channel's weight, around 0.
     weights: float
     # Of the factor on the parent's calibrated logit, around 1.
-    gain: float = 0.25
+    gain: float
     bias: float = 1.0
 
 
@@ -25,6 +25,8 @@ class Freedom(NamedTuple):
 # windows that come close share the lesson. It starts soft enough to take them all in, as the
 # parent may have picked the wrong one.
 SOFTNESS = (8, 0.5)
+# Whatever the labels say, what the parent knows still counts.
+LEAST_GAIN = 0.25
 
 
 def learn(
@@ -54,8 +56,7 @@ def learn(
         gradient = np.r_[errors @ parent, errors.sum(), by_weight] * spreads
         return log_losses(texts, gold).sum() + steps @ steps / 2, gradient + steps
 
-    # A gain below 0 would turn all that the parent knows upside down.
-    bounds = [(-1 / freedom.gain, None), *[(None, None)] * (len(spreads) - 1)]
+    bounds = [((LEAST_GAIN - 1) / freedom.gain, None), *[(None, None)] * (len(spreads) - 1)]
     steps = np.zeros(len(spreads))
     for softness in SOFTNESS:
         steps = minimize(loss_and_gradient, steps, (softness,), jac=True, bounds=bounds, tol=1e-5).x

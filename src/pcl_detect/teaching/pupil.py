@@ -33,7 +33,8 @@ class Pupil:
 
     @cached_property
     def folds(self) -> CrossValidation:
-        return CrossValidation(self.lesson.rows, self.evidence, self.parent.calibration)
+        rows, is_fair = self.lesson.rows, self.lesson.is_fair_sample
+        return CrossValidation(rows, self.evidence, self.parent.calibration, is_fair)
 
     @cached_property
     def calibration(self) -> Calibration:

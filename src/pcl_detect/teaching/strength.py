@@ -15,7 +15,12 @@ from pcl_detect.teaching.evidence import Evidence
 from pcl_detect.teaching.learning import Freedom, learn, log_losses
 
 UNCORRECTED = "none"
-STRENGTHS = {"light": Freedom(0.03), "medium": Freedom(0.055), "strong": Freedom(0.1)}
+# The freedom of the weights.
+STRENGTHS = {"light": 0.03, "medium": 0.055, "strong": 0.1}
+# People label the rows that the parent gets wrong. Those make it look worthless, and a free gain
+# would flatten its scores on all text. Only a fair sample can show how far to trust it.
+GAIN_FOR_PICKED_ROWS = 0.05
+GAIN_FOR_A_FAIR_SAMPLE = 0.25
 FOLDS = 5
 # A gain is clear if it is this many standard errors, which luck gives once in twenty times.
 CLEAR = 1.645
@@ -28,6 +33,7 @@ class CrossValidation:
     evidence: Evidence
     # The parent's.
     calibration: Calibration
+    is_fair_sample: bool = False
 
     @cached_property
     def held_out(self) -> dict[str, Scores]:
@@ -38,9 +44,8 @@ class CrossValidation:
         for fold in progress_bar(range(FOLDS), "Cross-validating", unit="fold", delay=2):
             out = folds == fold
             learnt, judged = self.evidence.of(~out), self.evidence.of(out)
-            for name, freedom in STRENGTHS.items():
-                correction = learn(learnt, self._gold[~out], self.calibration, freedom)
-                logits[name][out] = judged.highest(correction)
+            for name in STRENGTHS:
+                logits[name][out] = judged.highest(self._learn(name, learnt, self._gold[~out]))
         return logits
 
     @cached_property
@@ -65,7 +70,11 @@ class CrossValidation:
         """Of the chosen strength, from every row."""
         if self.chosen == UNCORRECTED:
             return None
-        return learn(self.evidence, self._gold, self.calibration, STRENGTHS[self.chosen])
+        return self._learn(self.chosen, self.evidence, self._gold)
+
+    def _learn(self, strength: str, evidence: Evidence, gold: NDArray[np.bool_]) -> Correction:
+        gain = GAIN_FOR_A_FAIR_SAMPLE if self.is_fair_sample else GAIN_FOR_PICKED_ROWS
+        return learn(evidence, gold, self.calibration, Freedom(STRENGTHS[strength], gain))
 
     @property
     def _gold(self) -> NDArray[np.bool_]:
