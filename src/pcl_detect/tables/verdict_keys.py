@@ -3,7 +3,6 @@
 import re
 
 from pcl_detect.core.text import normalise
-from pcl_detect.documents.bullets import words_start as words_start
 from pcl_detect.documents.paragraphs import BULLET
 from pcl_detect.tables.write import without_apostrophe
 

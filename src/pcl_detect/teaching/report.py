@@ -59,7 +59,10 @@ class TrainingReport:
 
     def _on_correction(self) -> str:
         if self.chosen == UNCORRECTED:
-            return "No correction did clearly better on held-out rows, so the scores are unchanged."
+            return (
+                "No correction did clearly better on held-out rows, so the scores are unchanged. "
+                "More labels may show one."
+            )
         return f"A {self.chosen} correction did best on held-out rows, and was kept."
 
     def _on_threshold(self) -> str:

@@ -22,8 +22,9 @@ STRENGTHS = {"light": 0.03, "medium": 0.055, "strong": 0.1}
 GAIN_FOR_PICKED_ROWS = 0.05
 GAIN_FOR_A_FAIR_SAMPLE = 0.25
 FOLDS = 5
-# A gain is clear if it is this many standard errors, which luck gives once in twenty times.
-CLEAR = 1.645
+# An improvement is clear if it is this many standard errors. Folds share rows, so luck gives that about
+# once in twenty times.
+CLEAR = 2
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class CrossValidation:
         judged = pd.DataFrame(by_row, self.rows.index)[self._judges]
         losses = judged.groupby(self.rows["group"]).sum()
         best = str(losses.sum().idxmin())
-        gains = losses[UNCORRECTED] - losses[best]
-        return best if gains.mean() > CLEAR * gains.std() / len(gains) ** 0.5 else UNCORRECTED
+        saved = losses[UNCORRECTED] - losses[best]
+        return best if saved.mean() > CLEAR * saved.std() / len(saved) ** 0.5 else UNCORRECTED
 
     @cached_property
     def correction(self) -> Correction | None:

@@ -9,11 +9,11 @@ import numpy as np
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.core.text import normalise
-from pcl_detect.documents import text_to_score
+from pcl_detect.documents.bullets import scored_words
 from pcl_detect.documents.drafts import Drafts
 from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.phrases.correction import Correction
-from pcl_detect.tables.verdict_keys import verdict_key, words_start
+from pcl_detect.tables.verdict_keys import verdict_key
 from pcl_detect.teaching.parents import Parent
 
 _PARAGRAPHS_AT_ONCE = 256
@@ -57,7 +57,7 @@ class Unlabelled:
         paragraphs, taught = [], 0
         for document in drafts.read():
             for each in document.paragraphs:
-                scored = text_to_score(each.scored_text[words_start(each.text) :])
+                scored = scored_words(each)
                 if verdict_key(each.text) in labelled:
                     taught += 1
                 elif normalise(scored):
