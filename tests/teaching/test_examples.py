@@ -46,6 +46,7 @@ def labelled(*labels):
     ("labels", "positive", "expected"),
     [
         (["Patronizing", "Not patronizing", ""], ["patronizing"], [1, 0, NO_LABEL]),
+        (["PCL.", " pcl", "\uff30CL"], ["PCL"], [1, 1, 1]),
         ([0, 1, None], ["0"], [1, 0, NO_LABEL]),
         ([3.0, 1, 2], ["2", "3"], [1, 0, 1]),
         ([["yes"], ["no"], []], [], [1, 0, NO_LABEL]),
@@ -75,7 +76,7 @@ def test_the_other_classes_are_named_and_one_can_be_left_out(tmp_path):
     pd.DataFrame(labelled("PCL", "Fine", "Unsure")).to_csv(path := tmp_path / "a.csv", index=False)
     reader = LabelReader(classes=Classes(["PCL"]))
     assert [each.label for each in reader.read(Source(path))] == [1, 0, 0]
-    assert "'Fine' (1), 'Unsure' (1). To leave a class out" in reader.classes.notes[0]
+    assert "'Fine' (1), 'Unsure' (1). --positive takes one for PCL" in reader.classes.notes[0]
     assert [each.label for each in reader.read(Source(path, missing=("Unsure",)))] == [1, 0, None]
 
 
@@ -90,6 +91,13 @@ def test_prodigys_answer_decides(read, positive, column):
     answers = ({"label": "PATRONIZING", "answer": each} for each in ("accept", "reject", "ignore"))
     found = read(with_texts(*answers), [positive], label_column=column)
     assert found == [1, 0, "Prodigy's answer 'ignore'"]
+
+
+def test_prodigys_answer_is_not_taken_to_mean_pcl_unless_the_user_says_so(read):
+    rows = with_texts(*({"label": "KIND", "answer": each} for each in ("accept", "reject", None)))
+    with pytest.raises(PclError, match=r"answers to 'KIND'.*--positive reject"):
+        read(rows)
+    assert read(rows, ["reject"]) == [0, 1, NO_LABEL]
 
 
 def test_prodigys_other_questions_are_left_out(read):

@@ -11,6 +11,7 @@ from pcl_detect.core.output import is_stream
 from pcl_detect.tables.flags import flag_of, plain_number
 from pcl_detect.tables.read import Source, open_table
 from pcl_detect.tables.table import MissingColumnError, Row, Table, cell_text, same_name
+from pcl_detect.teaching.classes import same_class
 
 # Where Label Studio and Argilla keep a record's own columns.
 _NESTS = ("data", "fields")
@@ -54,11 +55,13 @@ def answer_reader(
     table: Table, rows: Sequence[Row], label: str, positive: Sequence[str]
 ) -> Callable[[Row], Answers]:
     """Each tool's export is known by keys that the tool always writes."""
-    if rows and all(map(_is_prodigys, rows)):
-        return _prodigy(table, rows, positive)
+    answered = [row for row in rows if row.get("answer")]
+    if answered and all(map(_is_prodigys, answered)):
+        return _prodigy(table, answered, positive)
     if any(isinstance(row.get("annotations"), list) for row in rows) and "data" in table.columns:
         return _label_studio(table, rows, label)
-    if flat := table.find(f"{label.removesuffix('.responses')}.responses"):
+    flat = table.find(f"{label.removesuffix('.responses')}.responses")
+    if flat and any(isinstance(row.get(flat), list) for row in rows):
         return lambda row: _argilla(table, _listed(row.get(flat)), row.get(f"{flat}.status"))
     if any(isinstance(row.get("responses"), dict) for row in rows):
         return _nested_argilla(table, rows, label)
@@ -76,15 +79,22 @@ def _prodigy(
 ) -> Callable[[Row], Answers]:
     """A row either offers options, or asks whether its `label` holds."""
     asked = sorted({table.text(row, "label") for row in rows if "accept" not in row})
-    wanted = [name for name in asked if any(same_name(name, each) for each in positive)]
+    wanted = [name for name in asked if any(same_class(name, each) for each in positive)]
     if len(asked) > 1 and not wanted:
         raise PclError(
             f"{table.name} answers several questions: {_quoted(asked)}. Name the one that means "
             "PCL with --positive."
         )
+    if asked and not positive:
+        raise PclError(
+            f"{table.name} holds Prodigy's answers to {_quoted(asked)}. Say which means PCL, with "
+            "--positive accept or --positive reject."
+        )
 
     def read(row: Row) -> Answers:
-        answer, question = row["answer"], table.text(row, "label")
+        answer, question = row.get("answer"), table.text(row, "label")
+        if not answer:
+            return Answers([])
         if answer == _IGNORE or (answer == _REJECT and "accept" in row):
             return Answers([], f"Prodigy's answer {answer!r}")
         if "accept" in row:

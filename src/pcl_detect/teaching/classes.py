@@ -1,5 +1,6 @@
 """Which of a table's classes mean PCL."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,12 @@ from pcl_detect.tables.flags import flag_of
 from pcl_detect.tables.table import same_name
 
 _MOST_NAMED = 10
+
+
+def same_class(one: str, other: str) -> bool:
+    """People who type a class into a spreadsheet do not always type it alike."""
+    first, second = (unicodedata.normalize("NFKC", name).rstrip(".") for name in (one, other))
+    return same_name(first, second)
 
 
 @dataclass
@@ -27,7 +34,7 @@ class Classes:
         return bool(self.positive) and any(flag_of(name) is None for name in names)
 
     def by_name(self, chosen: list[str]) -> int:
-        met = {each for each in self.positive for name in chosen if same_name(name, each)}
+        met = {each for each in self.positive for name in chosen if same_class(name, each)}
         self._met |= met
         self._plain.update(() if met else chosen)
         return int(bool(met))
@@ -41,7 +48,8 @@ class Classes:
     def notes(self) -> list[str]:
         if not self._plain:
             return []
-        advice = " To leave a class out, name it with --missing." * (len(self._plain) > 1)
+        advice = " --positive takes one for PCL, and --missing leaves one out."
+        advice = advice if len(self._plain) > 1 else ""
         return [f"Classes taken for plain text: {self._plain_ones}.{advice}"]
 
     @property

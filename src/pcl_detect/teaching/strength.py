@@ -22,8 +22,8 @@ STRENGTHS = {"light": 0.03, "medium": 0.055, "strong": 0.1}
 GAIN_FOR_PICKED_ROWS = 0.05
 GAIN_FOR_A_FAIR_SAMPLE = 0.25
 FOLDS = 5
-# An improvement is clear if it is this many standard errors. Folds share rows, so luck gives that about
-# once in twenty times.
+# An improvement is clear if it is this many standard errors. Folds share rows, so luck gives that
+# about once in twenty times.
 CLEAR = 2
 
 
