@@ -9,7 +9,7 @@ from pathlib import Path
 from pcl_detect.core.errors import exit_on_error
 from pcl_detect.core.files import whole
 from pcl_detect.core.params import Encoder, OnEncoder, Params, load_params
-from pcl_detect.core.process import collect_garbage_seldom, keep_freed_memory, set_up_process
+from pcl_detect.core.process import keep_freed_memory, set_up_process
 from pcl_detect.core.store import Store
 from pcl_detect.pipeline.outputs import refuse_foreign_files
 
@@ -61,7 +61,6 @@ def replacing(output: Path, foreign: list[str] | None = None) -> Iterator[Path]:
 
 def run(stage: Callable[..., None]) -> None:
     """Call `stage` with the params and the command's arguments."""
-    collect_garbage_seldom()
     set_up_process()
     keep_freed_memory()
     with exit_on_error():

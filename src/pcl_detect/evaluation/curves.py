@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
 
 _POINTS = 100
 _CALIBRATION_EDGES = (0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1)
@@ -12,9 +11,13 @@ _CALIBRATION_EDGES = (0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1)
 
 def precision_recall(gold: Sequence[int], scores: Sequence[float]) -> pd.DataFrame:
     """The precision with which each level of recall is first reached."""
-    precision, recall, _ = (part[::-1] for part in precision_recall_curve(gold, scores))
+    # Not by scikit-learn, whose import would take longer than all of a model's measures.
+    by_score = pd.Series(gold).groupby(np.asarray(scores)).agg(["sum", "size"])[::-1]
+    hits, flagged = by_score.cumsum().to_numpy().T
+    recall = hits / hits[-1] if hits[-1] else np.ones(len(hits))
     levels = np.arange(1, _POINTS + 1) / _POINTS
-    return pd.DataFrame({"recall": levels, "precision": precision[np.searchsorted(recall, levels)]})
+    reached = np.searchsorted(recall, levels)
+    return pd.DataFrame({"recall": levels, "precision": (hits / flagged)[reached]})
 
 
 def calibration(gold: Sequence[int], scores: Sequence[float]) -> pd.DataFrame:

@@ -1,4 +1,8 @@
-"""TF-IDF features, with a vocabulary learnt from training rows only."""
+"""TF-IDF features, with a vocabulary learnt from training rows only.
+
+scikit-learn and simplemma are imported where they are called: together they take over a second,
+which copying a vocabulary into a detector need not pay.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +13,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import simplemma
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.files import read_json, write_json
@@ -25,6 +27,9 @@ _TOKEN = re.compile(r"\w+(?:'\w+)?|[^\w\s]")
 
 @lru_cache(maxsize=2**16)
 def _term(token: str, lemmatise: bool, drop_stop_words: bool, only_words: bool) -> str | None:
+    import simplemma
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
     word = token.lower()
     term = simplemma.lemmatize(word, lang="en").lower() if lemmatise else word
     if only_words and not word[0].isalpha():
@@ -58,7 +63,9 @@ def documents(texts: Sequence[str], contexts: Sequence[str], settings: Tfidf) ->
     return [f"{context} {text}" for context, text in zip(contexts, texts, strict=True)]
 
 
-def _vectorizer(settings: Tfidf, **options: Any) -> TfidfVectorizer:
+def _vectorizer(settings: Tfidf, **options: Any) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     return TfidfVectorizer(
         analyzer=lambda text: [term for term, _ in located_terms(text, settings)],
         sublinear_tf=True,
@@ -88,7 +95,7 @@ class Vocabulary:
         return {term: column for column, term in enumerate(self.terms)}
 
     @cached_property
-    def _fitted(self) -> TfidfVectorizer:
+    def _fitted(self) -> Any:
         vectorizer = _vectorizer(self.settings, vocabulary=self.columns)
         vectorizer.idf_ = self.idf
         return vectorizer
