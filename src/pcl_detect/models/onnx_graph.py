@@ -49,11 +49,19 @@ class Graph:
         file.write_bytes(source.read_bytes() if isinstance(source, Path) else source)
 
 
-def feeds(tokens: Tokens) -> Iterator[tuple[list[int], Feed]]:
-    """Sequences of one length go together: nothing is padded, and no row's rounding changes."""
-    for length in np.unique(tokens.lengths):
-        for batch in tokens.batches(np.flatnonzero(tokens.lengths == length)):
+def feeds(tokens: Tokens, spare: float = 0) -> Iterator[tuple[list[int], Feed]]:
+    """Sequences go together if none is longer than another by more than the share `spare`.
+
+    With none to spare, nothing is padded, and no row's rounding depends on its batch.
+    """
+    waiting = np.argsort(tokens.lengths, kind="stable")
+    while len(waiting):
+        lengths = tokens.lengths[waiting]
+        alike, waiting = np.split(waiting, [np.sum(lengths <= lengths[0] * (1 + spare))])
+        for batch in tokens.batches(alike):
             taken = tokens.take(batch)
-            parts = (taken.ids, np.ones_like(taken.ids), taken.types)
-            shaped = (part.reshape(-1, length).astype(np.int64) for part in parts)
-            yield batch, dict(zip(INPUTS, shaped, strict=True))
+            real = np.arange(taken.lengths.max()) < taken.lengths[:, None]
+            feed = {name: np.zeros(real.shape, np.int64) for name in INPUTS}
+            for rows, values in zip(feed.values(), (taken.ids, 1, taken.types), strict=True):
+                rows[real] = values
+            yield batch, feed

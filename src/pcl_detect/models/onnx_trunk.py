@@ -39,6 +39,8 @@ class OnnxTrunk:
     # By the graph's inputs.
     weights: Feed = field(default_factory=dict)
 
+    spare = 0.0
+
     @property
     def pairing(self) -> Pairing:
         given = self.settings
@@ -46,9 +48,9 @@ class OnnxTrunk:
 
     def batches(self, tokens: Tokens) -> Iterator[Batch]:
         depths = self.settings.depths
-        for batch, feed in feeds(tokens):
+        for batch, feed in feeds(tokens, self.spare):
             found = self.graph.run(list(map(states_output, depths)), {**feed, **self.weights})
-            end_to_end = (states.reshape(-1, states.shape[-1]) for states in found)
+            end_to_end = (states[feed["attention_mask"] > 0] for states in found)
             yield batch, dict(zip(depths, end_to_end, strict=True))
 
     def save(self, folder: Path) -> None:
@@ -67,6 +69,9 @@ class OnnxTrunk:
 class SkeletonTrunk(OnnxTrunk):
     """Its graph has an input for each weight, named as in the encoder's own file of weights."""
 
+    # Weights that are inputs are laid out anew in each run, which costs more than some padding.
+    spare = 0.15
+
     def save(self, folder: Path) -> None:
         save_settings(self.settings, folder)
         self.graph.save(folder / SKELETON_FILE)
@@ -77,7 +82,7 @@ class SkeletonTrunk(OnnxTrunk):
         encoder = encoder_folder(settings.name, settings.revision)
         names = [name for name in graph.inputs if name not in INPUTS]
         try:
-            with safe_open(encoder / WEIGHTS_FILE, "numpy") as file:
+            with safe_open(encoder / WEIGHTS_FILE, "numpy", backend="pread") as file:
                 weights = {name: np.asarray(file.get_tensor(name), np.float32) for name in names}
         except SafetensorError as error:
             raise PclError(
