@@ -3,6 +3,8 @@
 Reading them takes longer than most tables of labels do, so the package keeps `starter`'s reading.
 """
 
+from dataclasses import asdict
+
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save
@@ -34,7 +36,7 @@ def kept_evidence(parent: Parent) -> Evidence | None:
 
 def keep_evidence(parent: Parent) -> None:
     found = parent.evidence(all_probes()["text"])
-    arrays = {"sizes": found.sizes, "logits": found.logits, "means": found.means.astype(np.float16)}
+    arrays = asdict(found) | {"means": found.means.astype(np.float16)}
     with whole(KEPT) as draft:
         draft.write_bytes(save(arrays, _key(parent)))
 

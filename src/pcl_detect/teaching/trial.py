@@ -81,8 +81,11 @@ class Unlabelled:
         before, after = parent.calibration.chances(np.hstack(parts))
         was, now = before >= parent.calibration.threshold, after >= taught.threshold
         order = np.argsort(-abs(after - before), kind="stable")
+        changes = [
+            Change(each.where, each.text, *scores)
+            for each, *scores in zip(self.paragraphs, before.tolist(), after.tolist(), strict=True)
+        ]
         risen, fallen = (
-            [Change(*self.paragraphs[n][:2], before[n], after[n]) for n in order[changed[order]]]
-            for changed in (now & ~was, was & ~now)
+            [changes[n] for n in order[changed[order]]] for changed in (now & ~was, was & ~now)
         )
         return Trial(len(texts), int(was.sum()), int(now.sum()), risen, fallen, self.notes)

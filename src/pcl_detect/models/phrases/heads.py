@@ -73,20 +73,11 @@ class Heads:
             int(depth): {name: weight.astype(np.float32) for name, weight in head.items()}
             for depth, head in stored.items()
         }
-        correction = _take_linear_score(by_depth)
+        correction = None
         if taught:
             weights = taught["weights"].astype(np.float32)
             correction = Correction(taught["gain"].item(), taught["bias"].item(), weights)
         return cls(HeadSettings(**read_json(folder / _SETTINGS_FILE)), by_depth, correction)
-
-
-def _take_linear_score(by_depth: dict[int, Weights]) -> Correction | None:
-    """Format 3 may hold a linear model for each layer, whose mean replaces the heads' logit."""
-    heads = [head for _, head in sorted(by_depth.items()) if "linear" in head]
-    if not heads:
-        return None
-    weights = np.concatenate([head.pop("linear") for head in heads]) / np.float32(len(heads))
-    return Correction(0, float(np.mean([head.pop("linear_bias") for head in heads])), weights)
 
 
 def _as_stored(name: str, weight: NDArray[np.float32]) -> NDArray[np.floating]:

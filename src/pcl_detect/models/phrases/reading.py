@@ -72,14 +72,20 @@ def members_of(lengths: NDArray[np.integer]) -> Floats:
 
 def outputs(heads: Heads, states: States, windows: WindowLayout) -> formula.Outputs:
     """The mean over the heads. A correction leaves the categories and the marks as they are."""
-    each = []
+    each, linear = [], []
     for depth, weights in sorted(heads.by_depth.items()):
         standard = formula.standardised(weights, states[depth].copy())
         narrow = formula.narrowed(weights, standard)[windows.places]
         each.append(formula.pooled(weights, narrow, windows.members, np.exp))
+        # In format 3, `pcl train` could store a linear model in place of the logit of PCL.
+        if "linear" in weights:
+            sums = windows.members @ (standard @ weights["linear"])[windows.places]
+            linear.append(sums / windows.members.sum(1) + weights["linear_bias"])
     logits, spans = (np.mean(part, axis=0, dtype=float) for part in zip(*each, strict=True))
     if heads.settings.labels[0] == PCL:
         logits[:, 1:] = times_pcl(logits)
+    if linear:
+        logits[:, 0] = np.mean(linear, axis=0)
     if heads.correction:
         logits[:, 0] = heads.correction.applied(logits[:, 0], mean_states(heads, states, windows))
     return formula.Outputs(logits, spans)
