@@ -23,6 +23,11 @@ corpus:
   source: dpm  # dpm (Don't Patronize Me!), talkdown, sample or table
   path: sample/dpm  # what sample and table read
   encoding: utf-8
+  sheet:
+  records:
+  header_row:
+  quoting: true
+  missing: []
   positive:  # the labels that mean PCL, where they are not 0/1, true/false or yes/no
   columns:
     text: text
@@ -53,6 +58,7 @@ model:
       name: FacebookAI/roberta-base
       revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
       frozen_layers: 10
+      keyword: true
     trained_layers: 1
     also_train: []
     negative_share: 1
@@ -68,6 +74,7 @@ model:
       name: FacebookAI/roberta-base
       revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
       frozen_layers: 10
+      keyword: true
     lower_layers:
     - 6
     grade_targets:
