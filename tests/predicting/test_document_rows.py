@@ -22,3 +22,12 @@ def test_predict_gives_the_text_as_written_scores_its_prose_and_names_the_rest(
     ]
     for named in ("Line 7, or a part of it, was not read.", "text after `pcl off` (1)", ".png (1)"):
         assert named in result.stderr
+
+
+def test_predict_never_takes_mail_for_plain_text(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.eml", "a.mbox"):
+        Path(name).write_text("Content-Transfer-Encoding: base64\nSubject: Hi\n\nV2Ugb3Blbi4=")
+    result = predicted(capsys, "a.eml", "--input-format", "txt")
+    assert result.columns("unit", "text") == [("subject", "Hi"), ("paragraph", "We open.")]
+    assert predicted(capsys, "a.mbox").error.endswith("Save each message as .eml or .html.")

@@ -10,6 +10,7 @@ from pathlib import Path
 from pcl_detect import documents
 from pcl_detect.core.errors import PclError, note, warn
 from pcl_detect.documents.drafts import Drafts, Unreadable
+from pcl_detect.documents.formats import OTHER_DRAFTS, format_to_read
 from pcl_detect.predicting.splitting import ParagraphRow
 from pcl_detect.predicting.texts import TextInput
 from pcl_detect.tables.read import FORMATS, STANDARD_STREAM, Source
@@ -29,7 +30,10 @@ def is_documents(source: Source) -> bool:
     """A text file by itself is read as a table, which streams and has no limit on its length."""
     if source.path != STANDARD_STREAM and source.path.is_dir():
         return not source.parts and source.format in (None, *documents.FORMATS)
-    kind = source.format or documents.document_format(source.path) or source.kind or "txt"
+    if not source.format and source.path.suffix.lower() in OTHER_DRAFTS:
+        # `read_document` refuses it, and says what to save it as.
+        return True
+    kind = format_to_read(source.path, source.format) or source.kind or "txt"
     if kind not in (known := {*FORMATS, *documents.FORMATS}):
         raise PclError(
             f"{source.name}: cannot read the format {kind!r}. Save it as one of "
