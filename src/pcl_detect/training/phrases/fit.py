@@ -12,6 +12,7 @@ from pcl_detect.core.store import Store
 from pcl_detect.corpora.spans import gold_masks, texts_by_row, with_spans
 from pcl_detect.features.pairs import Pairs
 from pcl_detect.models.calibration import Scores, best_threshold
+from pcl_detect.models.marks import Marks
 from pcl_detect.models.phrases.heads import Heads
 from pcl_detect.training.fitting.checkpoint import Checkpoint
 from pcl_detect.training.fitting.features import pairs_folders, reads_keyword
@@ -40,7 +41,7 @@ def fit_phrases(
         heads.save(run.folder)
         for name, rows in experiment.tests.items():
             if not (marked := with_spans(layout.held_out[name])).empty:
-                marks = states.read(heads, marked.index.to_numpy()).marks
+                marks = _marks(heads, states, marked)
                 run.save_marks(name, replace(marks, rows=marks.rows - layout.first_row(rows)))
     logits = {part: _logits(heads, states, rows) for part, rows in layout.held_out.items()}
     return {"losses": losses, "keyword": reads_keyword(encoder, layout)}, logits
@@ -52,10 +53,16 @@ def _logits(heads: Heads, states: StoredStates, rows: pd.DataFrame) -> Scores:
     return states.read(heads, rows.index.to_numpy()).logits[rows.index]
 
 
+def _marks(heads: Heads, states: StoredStates, rows: pd.DataFrame) -> Marks:
+    marks = states.read(heads, rows.index.to_numpy()).marks
+    assert marks, "phrase heads always mark"
+    return marks
+
+
 def _with_mark_threshold(heads: Heads, states: StoredStates, marked: pd.DataFrame) -> Heads:
     if marked.empty:
         return heads
-    marks = states.read(heads, marked.index.to_numpy()).marks
+    marks = _marks(heads, states, marked)
     scores = np.concatenate(list(marks.character_scores(texts_by_row(marked)).values()))
     gold = np.concatenate(gold_masks(marked)).astype(float)
     # Tokens do not cover the spaces between words, so those have no score to judge.
