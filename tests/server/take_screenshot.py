@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 
 from playwright.sync_api import expect
-from support.browser import chromium
 
 from pcl_detect import Detector
 from pcl_detect.server.app import create_app
 from pcl_detect.server.running import running
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from support.browser import chromium
 
 PICTURE = Path("docs/review-page.png")
 # Model-written.

@@ -30,9 +30,10 @@ class PredictRequest(
     threshold: Probability | None = Field(None, description="Replaces the tuned threshold.")
 
     @model_validator(mode="after")
-    def _one_keyword_each(self) -> Self:
-        if self.keywords is not None and len(self.keywords) != len(self.texts):
-            raise ValueError(f"there are {len(self.texts)} texts but {len(self.keywords)} keywords")
+    def _one_for_each_text(self) -> Self:
+        for name, given in self:
+            if isinstance(given, list) and len(given) != len(self.texts):
+                raise ValueError(f"there are {len(self.texts)} texts but {len(given)} {name}")
         return self
 
     def passages(self) -> list[Passage]:
@@ -45,12 +46,6 @@ class ReviewRequest(PredictRequest):
         None, description="Also mark the texts that reach this score without being flagged."
     )
     unscored: list[Unscored] | None = Field(None, description="For each text, as /split gives it.")
-
-    @model_validator(mode="after")
-    def _one_mask_each(self) -> Self:
-        if self.unscored is not None and len(self.unscored) != len(self.texts):
-            raise ValueError(f"there are {len(self.texts)} texts but {len(self.unscored)} lists")
-        return self
 
     def passages(self) -> list[Passage]:
         pairs = zip(super().passages(), self.unscored or [[]] * len(self.texts), strict=True)

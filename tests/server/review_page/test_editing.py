@@ -143,7 +143,7 @@ def test_after_any_edits_the_page_shows_what_a_fresh_review_would(page, detector
         const from = Math.floor(share * box.value.length);
         box.setSelectionRange(from, from + length);
         document.execCommand(typed === null ? "undo" : "insertText", false, typed);
-        const copy = document.querySelectorAll("#marks > :not([hidden]) > :not([hidden])");
+        const copy = document.querySelectorAll("#marks div:not([hidden])");
         return [...copy].map((each) => each.textContent).join("") === `${box.value}\\n`;
     })"""
     for _ in range(3):

@@ -98,7 +98,7 @@ def test_a_colleagues_verdict_is_shown_before_it_can_be_overruled(page, server, 
     page.reload()
     write(page, PITY, "1 phrase to look at")
     VerdictFile(table).give(PITY, 1)
-    page.mouse.dblclick(*middle_of(page.locator(CARD).get_by_text("This is fine")))
+    press(page, "This is fine")
     expect(page.locator("#message")).to_contain_text("A colleague has judged")
     expect(page.locator(CARD)).to_contain_text("Judged patronizing")
     expect_status(page, "1 phrase to look at")
@@ -116,6 +116,10 @@ def test_a_verdict_moves_no_button_and_typing_goes_on(page, width):
     buttons = page.locator(CARD).get_by_role("button")
     places = [button.bounding_box() for button in buttons.all()]
     page.mouse.dblclick(*middle_of(buttons.get_by_text("This is fine")), delay=50)
+    # Nor does the second half of a double click count if a button does get under it.
+    page.mouse.move(*middle_of(buttons.get_by_text("Undo")))
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
     expect_status(page, "1 phrase to look at, 1 judged fine")
     assert [button.bounding_box() for button in buttons.all()] == places
     page.keyboard.type("So ")

@@ -9,6 +9,7 @@ export class Block {
   element = document.createElement("div");
   // The copy of the paragraph's own lines, which carries the bar that shows `state`.
   lines = document.createElement("p");
+  start = 0;
   // What the server's split found here: a `text`, which starts at `lead`, and its `unscored` spans.
   paragraph = null;
   review;

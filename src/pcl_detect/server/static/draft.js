@@ -24,10 +24,11 @@ export class Draft {
   startAnew(masks) {
     this.#text = `${this.box.value}\n`;
     this.#masks = masks;
-    this.blocks = [];
+    this.blocks = [new Block()];
     this.isSplit = false;
-    for (const section of [...this.backdrop.children]) discard(section);
-    this.#recut(0, 0, [0, this.#text.length], []);
+    this.backdrop.replaceChildren(document.createElement("section"));
+    this.backdrop.firstChild.append(this.blocks[0].element);
+    this.#recut(0, 1, [0, this.#text.length], []);
   }
 
   // Call after each edit in the text box.
@@ -104,23 +105,25 @@ export class Draft {
         while (marks[passed]?.start < end) passed++;
         block.rewrite(start, this.#text.slice(start, end), marks.slice(firstMark, passed));
       }
-      if (!block.element.isConnected) this.#place(block, previous);
+      if (!block.element.isConnected) previous.element.after(block.element);
       return (previous = block);
     });
     const used = new Set(fresh);
     for (const block of this.blocks.slice(first, last)) if (!used.has(block)) discard(block.element);
     this.blocks = this.blocks.slice(0, first).concat(fresh, this.blocks.slice(last));
+    for (const section of [...this.backdrop.children]) keepSmall(section);
   }
+}
 
-  #place({ element }, previous) {
-    const section = previous?.element.parentElement;
-    const isFull = section?.childElementCount >= SECTION_BLOCKS;
-    if (section && (!isFull || previous.element.nextSibling)) return previous.element.after(element);
-    const next = document.createElement("section");
-    next.append(element);
-    if (section) section.after(next);
-    else this.backdrop.append(next);
+function keepSmall(section) {
+  if (section.childElementCount <= 2 * SECTION_BLOCKS) return;
+  const blocks = [...section.children];
+  for (let index = 0; index < blocks.length; index += SECTION_BLOCKS) {
+    const smaller = document.createElement("section");
+    smaller.append(...blocks.slice(index, index + SECTION_BLOCKS));
+    section.before(smaller);
   }
+  section.remove();
 }
 
 // Takes the marks from these blocks, and makes them count from the draft's start.
