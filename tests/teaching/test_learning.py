@@ -8,16 +8,18 @@ from pcl_detect.evaluation.both_classes import roc_auc
 from pcl_detect.models.calibration import Calibration, sigmoid
 from pcl_detect.models.phrases.correction import Correction
 from pcl_detect.teaching.evidence import Evidence
-from pcl_detect.teaching.learning import Freedom, learn
+from pcl_detect.teaching.learning import FOR_A_FAIR_SAMPLE, learn
 from pcl_detect.teaching.strength import STRENGTHS, CrossValidation, folds_of
 
 AS_IT_IS = Calibration(slope=1, intercept=0, threshold=0.5)
-STRONGEST = Freedom(max(STRENGTHS.values()), gain=0.25)
-CHANNELS = 100
+STRONGEST = STRENGTHS["strong"], FOR_A_FAIR_SAMPLE
+CHANNELS = 300
 
 
 def windows(random, sizes):
     states = random.normal(size=(sum(sizes), CHANNELS)).astype(np.float32)
+    # About as spread as a real encoder's.
+    states *= 0.4
     return Evidence(np.array(sizes), random.normal(0, 2, sum(sizes)), states)
 
 
@@ -33,9 +35,9 @@ def validated(evidence, gold, **options):
 def test_a_label_teaches_the_window_that_earns_it_though_the_parent_prefers_another():
     evidence, gold = windows(np.random.default_rng(0), [4] * 400), np.arange(400) % 2 == 1
     evidence.means[::4], evidence.logits[:] = 0, [0, -3, -3, -3] * 400
-    evidence.means[3::4][gold, :20] += 2
+    evidence.means[3::4][gold, :30] += 1
     taught = np.arange(400) < 200
-    correction = learn(evidence.of(taught), gold[taught], AS_IT_IS, STRONGEST)
+    correction = learn(evidence.of(taught), gold[taught], AS_IT_IS, *STRONGEST)
     assert ranking(gold[~taught], evidence.of(~taught).highest(correction)) > 0.95
     by_window = correction.applied(evidence.logits, evidence.means).reshape(-1, 4)
     assert (by_window[gold].argmax(1) == 3).mean() > 0.95
@@ -49,6 +51,17 @@ def test_corrections_of_the_parents_mistakes_leave_its_clear_answers_as_they_wer
     assert correction.gain > 0.8
 
 
+def test_missed_pcl_raises_only_the_text_that_is_like_it():
+    random = np.random.default_rng(0)
+    labelled, others = windows(random, [1] * 60), windows(random, [1] * 500)
+    gold = np.arange(60) < 40
+    labelled.logits[:], others.logits[:] = -3, -3
+    labelled.means[gold, :30] += 1
+    correction = validated(labelled, gold).correction
+    assert labelled.highest(correction)[gold].mean() > -2
+    assert others.highest(correction).mean() < -3
+
+
 def test_a_fair_sample_can_discount_the_parent_but_never_reverse_it():
     evidence = windows(np.random.default_rng(0), [1] * 400)
     correction = validated(evidence, evidence.logits < 0, is_fair_sample=True).correction
@@ -60,7 +73,7 @@ def test_the_correction_is_the_same_on_any_scale_of_the_parents_logits():
     gold, other = np.arange(60) % 2 == 0, Calibration(slope=2, intercept=-3, threshold=0.5)
     rescaled = Evidence(evidence.sizes, (evidence.logits + 3) / 2, evidence.means)
     chances = [
-        fit.chances(each.highest(learn(each, gold, fit, STRONGEST)))
+        fit.chances(each.highest(learn(each, gold, fit, *STRONGEST)))
         for each, fit in ((evidence, AS_IT_IS), (rescaled, other))
     ]
     np.testing.assert_allclose(*chances, atol=0.01)

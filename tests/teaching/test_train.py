@@ -14,17 +14,8 @@ from pcl_detect.core.labels import CATEGORIES
 from pcl_detect.detector.learnt import learnt_digest
 from pcl_detect.detector.review import review
 from pcl_detect.evaluation.probes import all_probes
-from pcl_detect.teaching import strength
 
 RELEASED = ROOT / "tests/released"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def strengths_for_a_tiny_encoder():
-    """It has 64 channels where a real one has 1,536, so each must weigh more."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(strength, "STRENGTHS", {"light": 0.1, "strong": 1})
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -116,11 +107,11 @@ def test_the_probes_are_reported_as_both_detectors_flag_them(taught, phrases):
 
 
 def test_the_end_of_a_long_text_teaches(phrases, labels, tmp_path):
-    start = "The committee met on Tuesday to agree the repairs. " * 12
-    long = labels.assign(text=start + labels["text"])
+    plain = labels["text"][::2].tolist()
+    starts = [" ".join(np.roll(plain, number)[:5]) for number in range(100)]
+    long = labels[:100].assign(text=starts + labels["label"][:100].map({0: "", 1: " the" * 30}))
     train_detector(long[:60], tmp_path, parent=phrases)
-    found = pd.Series(scores(tmp_path, long["text"][60:]), long.index[60:])
-    assert found.corr(long["label"][60:]) > 0.5
+    assert np.corrcoef(scores(tmp_path, long["text"][60:]), long["label"][60:])[0, 1] > 0.8
 
 
 def test_it_can_be_a_parent_and_is_judged_only_by_new_rows(taught, labels, tmp_path):

@@ -12,14 +12,18 @@ from pcl_detect.teaching.evidence import Evidence
 
 
 class Freedom(NamedTuple):
-    """How far a correction is expected to stray from the parent: the spreads of normal priors."""
+    """How far the parent's calibrated logit may be moved. Spreads are those of normal priors."""
 
-    # Of each channel's weight, around 0.
-    weights: float
-    # Of the factor on the parent's calibrated logit, around 1.
+    # The spread of its factor, around 1.
     gain: float
-    bias: float = 1.0
+    # The most by which the labelled texts may be raised as a whole. That shift's spread is 1.
+    most_raised: float
 
+
+FOR_A_FAIR_SAMPLE = Freedom(gain=0.25, most_raised=np.inf)
+# People label what the parent gets wrong, and seldom the plain text that it rightly passes. Such
+# rows make it look worthless, and PCL look common. Believing either would flag plain text.
+FOR_PICKED_ROWS = Freedom(gain=0.05, most_raised=0)
 
 # A text's label is about its highest window. A soft maximum, in calibrated logits, lets the
 # windows that come close share the lesson. It starts soft enough to take them all in, as the
@@ -30,14 +34,21 @@ LEAST_GAIN = 0.25
 
 
 def learn(
-    evidence: Evidence, gold: NDArray[np.bool_], calibration: Calibration, freedom: Freedom
+    evidence: Evidence,
+    gold: NDArray[np.bool_],
+    calibration: Calibration,
+    strength: float,
+    freedom: Freedom,
 ) -> Correction:
-    """The result is on the heads' own scale, so that the parent's calibration still holds."""
+    """`strength` is the length that the vector of weights is expected to have.
+
+    The result is on the heads' own scale, so that the parent's calibration still holds.
+    """
     parent = calibration.slope * evidence.logits + calibration.intercept
     means, starts, sizes = evidence.means, evidence.starts, evidence.sizes
     centre = means.mean(0)
     # The steps are in spreads, which makes the prior a plain sum of squares.
-    spreads = np.r_[freedom.gain, freedom.bias, np.full(len(centre), freedom.weights)]
+    spreads = np.r_[freedom.gain, 1, np.full(len(centre), strength / len(centre) ** 0.5)]
 
     def parts(steps: Scores) -> tuple[float, float, NDArray[np.float32]]:
         moved = steps * spreads
@@ -56,7 +67,8 @@ def learn(
         gradient = np.r_[errors @ parent, errors.sum(), by_weight] * spreads
         return log_losses(texts, gold).sum() + steps @ steps / 2, gradient + steps
 
-    bounds = [((LEAST_GAIN - 1) / freedom.gain, None), *[(None, None)] * (len(spreads) - 1)]
+    bounds = [((LEAST_GAIN - 1) / freedom.gain, None), (None, freedom.most_raised)]
+    bounds += [(None, None)] * len(centre)
     steps = np.zeros(len(spreads))
     for softness in SOFTNESS:
         steps = minimize(loss_and_gradient, steps, (softness,), jac=True, bounds=bounds, tol=1e-5).x

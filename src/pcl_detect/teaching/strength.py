@@ -12,15 +12,10 @@ from pcl_detect.core.progress import progress_bar
 from pcl_detect.models.calibration import Calibration, Scores
 from pcl_detect.models.phrases.correction import Correction
 from pcl_detect.teaching.evidence import Evidence
-from pcl_detect.teaching.learning import Freedom, learn, log_losses
+from pcl_detect.teaching.learning import FOR_A_FAIR_SAMPLE, FOR_PICKED_ROWS, learn, log_losses
 
 UNCORRECTED = "none"
-# The freedom of the weights.
-STRENGTHS = {"light": 0.03, "medium": 0.055, "strong": 0.1}
-# People label the rows that the parent gets wrong. Those make it look worthless, and a free gain
-# would flatten its scores on all text. Only a fair sample can show how far to trust it.
-GAIN_FOR_PICKED_ROWS = 0.05
-GAIN_FOR_A_FAIR_SAMPLE = 0.25
+STRENGTHS = {"light": 1, "medium": 2, "strong": 4}
 FOLDS = 5
 # An improvement is clear if it is this many standard errors. Folds share rows, so luck gives that
 # about once in twenty times.
@@ -74,8 +69,8 @@ class CrossValidation:
         return self._learn(self.chosen, self.evidence, self._gold)
 
     def _learn(self, strength: str, evidence: Evidence, gold: NDArray[np.bool_]) -> Correction:
-        gain = GAIN_FOR_A_FAIR_SAMPLE if self.is_fair_sample else GAIN_FOR_PICKED_ROWS
-        return learn(evidence, gold, self.calibration, Freedom(STRENGTHS[strength], gain))
+        freedom = FOR_A_FAIR_SAMPLE if self.is_fair_sample else FOR_PICKED_ROWS
+        return learn(evidence, gold, self.calibration, STRENGTHS[strength], freedom)
 
     @property
     def _gold(self) -> NDArray[np.bool_]:
