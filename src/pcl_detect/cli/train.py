@@ -61,6 +61,7 @@ def train(
 ) -> None:
     """Teach a detector with your own labels."""
     from pcl_detect import train_detector
+    from pcl_detect.documents.drafts import Drafts
 
     report = train_detector(
         list(map(reading.source, labels)),
@@ -71,7 +72,7 @@ def train(
         group=group,
         positive=positive or (),
         fair_sample=fair_sample,
-        try_on=try_on or (),
+        try_on=Drafts(try_on or (), reading.encoding),
         device=device,
     )
     print(report)

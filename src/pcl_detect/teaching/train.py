@@ -46,7 +46,7 @@ def train_detector(
     group: str | None = None,
     positive: str | Sequence[str] = (),
     fair_sample: bool = False,
-    try_on: Location | Sequence[Location] = (),
+    try_on: Location | Sequence[Location] | Drafts = (),
     device: str = "auto",
 ) -> TrainingReport:
     """`labels` are files or DataFrames of text and label. `output` is a new or empty folder."""
@@ -55,8 +55,8 @@ def train_detector(
         reader = LabelReader(text_column, label_column, group, Classes(_several(positive)))
         lesson = Lesson.of(_read(reader, _several(labels)), origin, fair_sample=fair_sample)
         lesson.notes.extend(reader.classes.notes)
-        paths = list(map(Path, _several(try_on)))
-        drafts = Unlabelled.read(Drafts(paths), set(lesson.rows["key"])) if paths else None
+        named = try_on if isinstance(try_on, Drafts) else Drafts([*map(Path, _several(try_on))])
+        drafts = Unlabelled.read(named, set(lesson.rows["key"])) if named.paths else None
 
         pupil = Pupil(origin, lesson, origin.evidence(lesson.rows["text"]))
         probes = pupil.on_others(all_probes(), probe_evidence(origin))
