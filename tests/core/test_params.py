@@ -56,7 +56,7 @@ def test_dvc_changes_only_the_line_that_is_set(tmp_path, change):
 
 def test_every_documented_setting_can_be_set(tmp_path):
     pages = [ROOT / "README.md", ROOT / "params.yaml", *ROOT.glob("docs/*.md")]
-    setting = re.compile(r"-S '?(\+?[\w.]+=(?:\[[\w,]*\]|[\w./-]+))")
+    setting = re.compile(r"-S '?(\+?[a-z][\w.]*=(?:\[[\w,]*\]|[\w./-]+))")
     changes = {change for page in pages for change in setting.findall(page.read_text("utf-8"))}
     assert len(changes) > 15
     apply_overrides(shutil.copy(ROOT / "params.yaml", tmp_path), sorted(changes))

@@ -40,7 +40,7 @@ def test_a_lasting_fault_leaves_nothing_behind(server, tmp_path, fault):
 def test_passing_faults_are_retried(server, tmp_path):
     server.script = ["cut", "wrong"]
     gather(server.pins, tmp_path / "raw", "dpm")
-    assert [path.read_bytes() for path in (tmp_path / "raw", "dpm").iterdir()] == [CONTENT]
+    assert [path.read_bytes() for path in (tmp_path / "raw").iterdir()] == [CONTENT]
 
 
 def test_with_no_network_it_says_what_to_put_where(tmp_path, monkeypatch):

@@ -34,6 +34,8 @@ def test_a_stage_depends_on_the_code_that_it_imports(name):
     if name == "fit":
         starts += PACKAGE.glob("training/*/fit.py")
     used = {file for start in starts for file in (start, *imported(start, skipped))}
+    # A module's data, such as the probes, lies beside it.
+    used |= {data for file in used for data in file.parent.glob("*.yaml")}
     assert outside(used, deps_of(name)) == []
     assert [path for path in deps_of(name) if "src" in path.parts and not path.exists()] == []
 
