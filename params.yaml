@@ -198,11 +198,15 @@ model:
       name: FacebookAI/roberta-base
       revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
       frozen_layers: 10
+      keyword: false
+      sentences: true
     train_on: starter
     task: both
     weighting: none
+    pcl_share: 0.1
     lower_layers:
     - 6
+    - 8
     grade_targets:
     - 0
     - 0.25

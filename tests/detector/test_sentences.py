@@ -1,9 +1,12 @@
 """Detectors that score each sentence alone."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import logit
 from support.marking import marking_detector
 from support.tiny import tiny_phrases
 
@@ -97,12 +100,15 @@ def test_a_sentence_learns_from_the_spans_that_touch_it(encoders):
     assert job.weights[:, 0].tolist() == [1, 1, 2, 2, 3, 3]
 
 
-def test_scores_are_calibrated_for_the_stated_share(workshop, recipes):
-    held_out = workshop.outcome("sentences", recipes).validation([PCL])
-    means = held_out.predictions["pcl_score"].groupby(held_out.rows[PCL].to_numpy()).mean()
-    assert held_out.rows[PCL].mean() > 0.25
-    # Platt's softened targets add a little on so few rows.
-    assert 0.9 * means[0] + 0.1 * means[1] == pytest.approx(0.1, abs=0.03)
+def test_a_stated_share_changes_the_odds_and_no_decision(workshop, recipes):
+    outcome = workshop.outcome("sentences", recipes)
+    unstated = replace(outcome, recipe=outcome.recipe.model_copy(update={"pcl_share": None}))
+    before, after = (each.tests["dev"].predictions for each in (unstated, outcome))
+    found = outcome.held_out[0][PCL].mean()
+    assert found > 0.25
+    shift = logit(after["pcl_score"]) - logit(before["pcl_score"])
+    np.testing.assert_allclose(shift, logit(0.1) - logit(found), atol=0.01)
+    assert after[list(LABELS)].equals(before[list(LABELS)])
 
 
 def test_torch_and_a_skeleton_serve_what_the_run_scored(workshop, recipes, folder, parts, tmp_path):

@@ -26,6 +26,13 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     def chances(self, logits: Scores) -> Scores:
         return sigmoid(self.slope * logits + self.intercept).round(SCORE_DECIMALS)
 
+    def for_share(self, share: float, fitted_share: float) -> "Calibration":
+        """For text of which `share` is PCL, by Bayes' rule. It flags the same rows as before."""
+        odds = share / (1 - share) * (1 - fitted_share) / fitted_share
+        threshold = odds * self.threshold / (odds * self.threshold + 1 - self.threshold)
+        intercept = self.intercept + float(np.log(odds))
+        return Calibration(slope=self.slope, intercept=intercept, threshold=threshold)
+
 
 def sigmoid(logits: Scores) -> Scores:
     """As SciPy's, whose import would take a tenth of the time to a first answer."""
@@ -58,14 +65,6 @@ def counts_of(rows: "pd.DataFrame") -> Scores:
     """How much each row counts. The mean is 1."""
     weights = rows[WEIGHT].to_numpy(np.float64) if WEIGHT in rows else np.ones(len(rows))
     return weights / weights.mean() if len(rows) else weights
-
-
-def at_share(counts: Scores, positive: NDArray[np.bool_], share: float) -> Scores:
-    """`counts`, changed so that the positive rows make up `share` of the whole."""
-    found = counts[positive].sum() / counts.sum()
-    if not 0 < found < 1:
-        return counts
-    return counts * np.where(positive, share / found, (1 - share) / (1 - found))
 
 
 def times_pcl(logits: Scores) -> Scores:

@@ -12,7 +12,7 @@ from pcl_detect.core.params import Committee, OnEncoder, Phrases, Recipe
 from pcl_detect.detector.clauses import category_rates
 from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.evaluation.scorecard import Scorecard
-from pcl_detect.models.calibration import Calibration, Scores, at_share, calibrate, counts_of
+from pcl_detect.models.calibration import Calibration, Scores, calibrate, counts_of
 from pcl_detect.models.marks import Marks
 from pcl_detect.training.fitting.experiment import VALIDATION, Experiment, Rows
 from pcl_detect.training.fitting.run import Run
@@ -99,11 +99,12 @@ class Outcome:
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
         (rows, logits), labels = self.held_out, self.mix.labels
-        counts = counts_of(rows)
-        if isinstance(self.recipe, Phrases) and self.recipe.pcl_share:
-            counts = at_share(counts, rows[PCL].fillna(0).to_numpy(bool), self.recipe.pcl_share)
-        gold = rows[labels].mask(np.isnan(logits)).assign(**{WEIGHT: counts})
-        return calibrate(logits, gold, labels)
+        gold = rows[labels].mask(np.isnan(logits)).assign(**{WEIGHT: counts_of(rows)})
+        fits = calibrate(logits, gold, labels)
+        if not (isinstance(self.recipe, Phrases) and (share := self.recipe.pcl_share)):
+            return fits
+        found = float(np.average(rows[PCL].fillna(0), weights=gold[WEIGHT]))
+        return {label: fit.for_share(share, found) for label, fit in fits.items()}
 
     def validation(self, labels: list[str]) -> Scorecard:
         """On the held-out rows that have a gold label and a logit for each of `labels`."""
