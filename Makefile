@@ -37,9 +37,7 @@ repro: $(RUNNABLE)
 # Builds the entry `starter`, and puts it where the package ships it.
 starter: $(INSTALLED)
 	"$(BIN)/dvc" exp run -S 'models=[starter]'
-	rm -rf src/pcl_detect/shipped/starter
-	mkdir -p src/pcl_detect/shipped
-	cp -R data/models/starter src/pcl_detect/shipped/
+	"$(BIN)/python" scripts/ship_starter.py
 	"$(BIN)/python" scripts/read_probes.py
 	@echo 'Now run: git restore params.yaml dvc.lock'
 
@@ -51,6 +49,7 @@ lint: $(INSTALLED)
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
 
 fresh: $(INSTALLED)
 	"$(BIN)/python" scripts/check_fresh.py

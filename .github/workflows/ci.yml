@@ -23,6 +23,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq pandoc poppler-utils
       - run: bash .ci/run
       - name: Metrics against the base branch
         if: ${{ !cancelled() && github.event_name == 'pull_request' }}

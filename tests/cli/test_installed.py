@@ -50,10 +50,10 @@ def test_both_wheels_hold_the_whole_package_at_one_version(tmp_path):
     files = (path for path in package.rglob("*") if path.is_file())
     expected = {p.relative_to(ROOT / "src").as_posix() for p in files if p.suffix != ".pyc"}
     for name, source in (("full", ROOT), ("light", ROOT / "light")):
-        Project(source).run(
-            sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / name
-        )
-        (wheel,) = (tmp_path / name).iterdir()
+        # Given no target, it builds the wheel from the sdist.
+        target = ["--wheel"] if name == "full" else []
+        Project(source).run(sys.executable, "-m", "build", *target, "-nxo", tmp_path / name)
+        (wheel,) = (tmp_path / name).glob("*.whl")
         versions.add(wheel.name.split("-")[1])
         held = zipfile.ZipFile(wheel).namelist()
         assert {

@@ -24,7 +24,7 @@ _OR_EXPORT = (
 # By the name that is imported: libraries that an installation may lack, and how to get each.
 OPTIONAL_LIBRARIES = {
     **dict.fromkeys(("torch", "transformers"), f"{_FULL_INSTALL} {_OR_EXPORT}"),
-    **dict.fromkeys(("dvc", "onnx", "pooch", "requests"), _FULL_INSTALL),
+    **dict.fromkeys(("dvc", "onnx", "onnxscript", "pooch", "requests"), _FULL_INSTALL),
     **dict.fromkeys(("dask", "distributed"), 'Run `pip install "dask[distributed]"`.'),
     "matplotlib": "Run `pip install matplotlib`.",
     "pyarrow": "Run `pip install pyarrow`.",

@@ -1,36 +1,19 @@
-"""The three floors of CONTRIBUTING.md, and the light install, which is the lowest of them."""
+"""The light install: which libraries it has, and what it says when it lacks one."""
 
-import ast
 import json
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+import grimp
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from support.imports import PACKAGE, imported, imports_in, is_within, name_of
 from support.project import ROOT, Project
 
 from pcl_detect.core.errors import OPTIONAL_LIBRARIES, PclError, naming_missing_libraries
 
-PIPELINE = [
-    *("corpora.download", "corpora.fetch", "evaluation.figures"),
-    *("commands.compare", "commands.revisions"),
-]
-TRAINING = [
-    *("adapting", "assembly", "devices", "export", "training"),
-    *(f"features.{name}" for name in ("families", "hub", "kernels", "layers", "trunk")),
-    *(f"models.{name}" for name in ("highlighter", "inputs", "network", "transformer")),
-    *("models.plain.model", "scoring.torch_trunk"),
-]
-RUNTIME = [
-    *("documents", "tables", "scoring", "detector", "review", "server", "prevalence", "cli"),
-    *(f"commands.{name}" for name in ("predict", "check", "explain", "serve")),
-    *(f"commands.{name}" for name in ("sample", "prevalence", "score")),
-]
 EXPORT = ROOT / "tests/released/format_2/export"
-FILES = sorted(PACKAGE.rglob("*.py"))
 
 
 def requirements(folder):
@@ -38,34 +21,12 @@ def requirements(folder):
     return {canonicalize_name(Requirement(each).name): each for each in listed}
 
 
-def libraries_of(files, lazy):
-    found = set()
-    for file in files:
-        for node in imports_in(ast.parse(file.read_text("utf-8")), lazy):
-            names = (
-                [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
-            )
-            found |= {name.partition(".")[0] for name in names}
-    return found - {*sys.stdlib_module_names, "pcl_detect"}
-
-
-def loaded_with(names):
-    """The files that importing these modules and packages runs."""
-    files = {file for file in FILES if is_within(name_of(file), names)}
-    files -= {file for file in files if is_within(name_of(file), set(TRAINING) - set(names))}
-    return files.union(*(imported(file, lazy=False) for file in files))
-
-
-def test_only_the_pipeline_floor_imports_dvc():
-    below = {file for file in FILES if not is_within(name_of(file), PIPELINE)}
-    assert libraries_of(below, lazy=True).isdisjoint({"dvc", "pooch", "stages", "studies"})
-    assert not [f for f in loaded_with(TRAINING) if is_within(name_of(f), PIPELINE[3:])]
-
-
-def test_the_runtime_floor_loads_nothing_of_the_floors_above():
-    loaded = loaded_with(RUNTIME)
-    assert [file for file in loaded if is_within(name_of(file), PIPELINE + TRAINING)] == []
-    assert libraries_of(loaded, lazy=True).isdisjoint({"torch", "transformers", "onnx", "dvc"})
+def imported_libraries():
+    graph = grimp.build_graph("pcl_detect", include_external_packages=True, cache_dir=None)
+    return {name.partition(".")[0] for name in graph.modules} - {
+        *sys.stdlib_module_names,
+        "pcl_detect",
+    }
 
 
 def test_a_library_is_in_the_light_install_or_its_absence_is_explained():
@@ -76,7 +37,7 @@ def test_a_library_is_in_the_light_install_or_its_absence_is_explained():
     brought = {*light, "starlette", "anyio"}
     lacking = {
         library
-        for library in libraries_of(FILES, lazy=True)
+        for library in imported_libraries()
         if brought.isdisjoint(map(canonicalize_name, owners[library]))
     }
     assert lacking == set(OPTIONAL_LIBRARIES) - set(light)
