@@ -203,17 +203,17 @@ model:
     train_on: starter
     task: both
     weighting: none
-    pcl_share: 0.1
+    pcl_share: 0.15
     lower_layers:
     - 6
     - 8
     grade_targets:
     - 0
-    - 0.25
-    - 0.7
+    - 0.5
     - 0.9
+    - 0.95
     - 1
-    dropout: 0.6
+    dropout: 0.8
     epochs: 3
     batch_size: 32
     learning_rate: 0.001
