@@ -10,7 +10,6 @@ import transformers
 from jinja2 import StrictUndefined, Template
 
 from benchmarks import (
-    checking,
     depth,
     detectors,
     experiment,
@@ -18,6 +17,7 @@ from benchmarks import (
     growth,
     labels,
     page,
+    planted,
     prediction,
     serving,
     training,
@@ -28,6 +28,7 @@ from benchmarks.common import Results
 from pcl_detect.core.errors import PclError, exit_on_error
 from pcl_detect.core.files import read_json, write_json
 from pcl_detect.features.devices import pick_device
+from pcl_detect.pipeline.commit import current_commit
 
 RESULTS = Path("benchmarks/results.json")
 PAGE = Path("docs/performance.md")
@@ -38,10 +39,8 @@ USUAL = {
     "encoding": trunk.measure_encoding,
     "sweep": trunk.measure_sweep,
     "prediction": prediction.measure_speed,
-    "review": prediction.measure_review,
     "first_answer": first_answer.measure,
     "teaching": labels.measure_time,
-    "checking": checking.measure,
     "serving": serving.measure,
     "waiting": serving.measure_waiting,
     "page": page.measure,
@@ -55,12 +54,9 @@ ON_REQUEST = {
     "labels": labels.measure,
     "growth": growth.measure,
     "streaming": prediction.measure_streaming,
+    "planted": planted.measure,
     "typed_text": typed_text.measure,
 }
-METHOD = (
-    "Rows are drawn at random from the corpus. The sides of a ratio get the same rows and take "
-    "turns in one process."
-)
 
 
 def hardware() -> str:
@@ -82,16 +78,17 @@ def main(names: list[str]) -> None:
     results: Results = read_json(RESULTS)
     for name in names:
         print(f"Measuring {name}", flush=True)
-        results |= {"method": METHOD} | benchmarks[name]()
+        results |= benchmarks[name]()
         results["hardware"][name] = hardware()
+        results["commits"][name] = current_commit()
         write_json(RESULTS, results)
-    machines: dict[str, list[str]] = {}
+    places: dict[tuple[str, str], list[str]] = {}
     for name, machine in results["hardware"].items():
-        machines.setdefault(machine, []).append(name)
+        places.setdefault((results["commits"][name], machine), []).append(name)
     template = Template(
         PAGE_TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True
     )
-    PAGE.write_text(template.render(results, machines=machines) + "\n", "utf-8")
+    PAGE.write_text(template.render(results, places=places) + "\n", "utf-8")
     print(f"Wrote {RESULTS} and {PAGE}.")
 
 

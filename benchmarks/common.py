@@ -92,4 +92,4 @@ def measure_process(command: Sequence[str | Path], folder: Path) -> Results:
         [sys.executable, launcher, *command], cwd=folder, stdout=subprocess.PIPE, check=True
     )
     peak = int(done.stdout.split()[-1])
-    return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": round(peak / 1e6)}
+    return {"seconds": round(time.perf_counter() - start, 2), "peak_mb": round(peak / 1e6)}

@@ -11,7 +11,9 @@ from pcl_detect.detector.names import STARTER
 
 ROUNDS = 5
 SENTENCE = "The centre opens at six."
-_PIPELINE = "import sys, transformers as t; t.pipeline('text-classification', sys.argv[1])(sys.argv[2])"
+_PIPELINE = (
+    "import sys, transformers as t; t.pipeline('text-classification', sys.argv[1])(sys.argv[2])"
+)
 
 
 def measure() -> Results:

@@ -17,7 +17,10 @@ NEIGHBOURS = 2
 
 def planted(plain: pd.Series) -> pd.DataFrame:
     """Each probe that was rewritten, and each rewrite, at a random place among plain paragraphs."""
-    probes, random = all_probes().query("kind in ('originals', 'rewrites')"), np.random.RandomState(0)
+    probes, random = (
+        all_probes().query("kind in ('originals', 'rewrites')"),
+        np.random.RandomState(0),
+    )
     texts = []
     for probe in probes["text"]:
         parts = plain.sample(NEIGHBOURS, random_state=random).tolist()

@@ -1,10 +1,8 @@
 """Using a detector: speed against transformers.pipeline, and memory."""
 
-import statistics
 import subprocess
 import sys
 import tempfile
-import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -24,14 +22,12 @@ from benchmarks.common import (
     recipe_named,
 )
 from pcl_detect import Detector
-from pcl_detect.detector.review import review
 from pcl_detect.features.devices import pick_device
 from stages.common import MODELS
 
 Work = Callable[[pd.DataFrame], object]
 
 ROWS, CROWDED_ROWS, ROWS_PER_ROUND = 256, 256, 64
-REVIEWED_ROWS = 96
 EXPORTED = ("roberta", "phrases", "fast")
 STREAMED_ROWS = (100_000, 1_000_000)
 PCL_COMMAND = Path(sys.executable).with_name("pcl")
@@ -68,35 +64,13 @@ def rows_per_second(sides: dict[str, Work], count: int = ROWS) -> dict[str, floa
 
 def measure_speed() -> Results:
     roberta = detector_folder("roberta")
-    folders = {"roberta": roberta} | {f"{name}_int8": export_of(name) for name in EXPORTED}
+    folders = {"roberta": roberta, "fast_int8": export_of("fast")}
     sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
     speeds = rows_per_second(sides | {"pipeline": _stock_pipeline(roberta)})
-    helps = timeit.repeat(lambda: subprocess.check_output([PCL_COMMAND, "--help"]), number=1)
     return {
         "predict_vs_pipeline": round(speeds["roberta"] / speeds["pipeline"], 2),
         "fast_vs_pipeline": round(speeds["fast_int8"] / speeds["pipeline"], 1),
-        "phrases_int8_vs_pipeline": round(speeds["phrases_int8"] / speeds["pipeline"], 1),
-        "export_vs_torch": round(speeds["roberta_int8"] / speeds["roberta"], 2),
-        "prediction": {
-            "rows": ROWS,
-            "rows_per_second": speeds,
-            "help_seconds": round(statistics.median(helps), 2),
-        },
-    }
-
-
-def measure_review() -> Results:
-    """At a threshold of 0 every paragraph is flagged, so both sides mark the same ones."""
-
-    def reviewing(name: str) -> Work:
-        detector = Detector.load(detector_folder(name))
-        return lambda rows: review(detector, rows["text"].tolist(), threshold=0)
-
-    sides = {name: reviewing(name) for name in ("phrases", "roberta")}
-    speeds = rows_per_second(sides, REVIEWED_ROWS)
-    return {
-        "review_vs_roberta": round(speeds["phrases"] / speeds["roberta"], 2),
-        "review": {"rows": REVIEWED_ROWS, "rows_per_second": speeds},
+        "prediction": {"rows": ROWS, "rows_per_second": speeds},
     }
 
 
