@@ -20,8 +20,8 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Transformer, load_params
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import Pairs, tokenize_pairs
-from pcl_detect.models.job import Job
 from pcl_detect.training.export.folder import export_detector
+from pcl_detect.training.fitting.job import Job
 from stages.common import CORPUS, MODELS, PARAMS
 
 Results = dict[str, Any]
@@ -50,7 +50,7 @@ def pairs_of(rows: pd.DataFrame, recipe: Transformer) -> Pairs:
 def detector_folder(name: str) -> Path:
     """Trains the entry if its detector is missing."""
     if not (MODELS / name).exists():
-        for stage in ("fit", "train"):
+        for stage in ("features", "fit", "train"):
             subprocess.run([sys.executable, "-m", f"stages.{stage}", name], check=True)
     return MODELS / name
 

@@ -6,11 +6,10 @@ import pandas as pd
 from benchmarks.common import Results
 from pcl_detect import Detector
 from pcl_detect.core.labels import PCL, score_column
-from pcl_detect.corpora.split import Parts
 from pcl_detect.detector.names import STARTER
 from pcl_detect.evaluation.both_classes import roc_auc
 from pcl_detect.evaluation.probes import all_probes
-from stages.common import CORPUS, SPLIT
+from stages.common import CORPUS
 
 NEIGHBOURS = 2
 
@@ -30,7 +29,7 @@ def planted(plain: pd.Series) -> pd.DataFrame:
 
 
 def measure() -> Results:
-    rows = planted(Parts.load(CORPUS, SPLIT).dev.query("grade == 0")["text"])
+    rows = planted(pd.read_parquet(CORPUS).query("split == 'dev' and grade == 0")["text"])
     answers, gold = Detector.load(STARTER).predict(rows["text"]), rows[PCL].to_numpy(bool)
     figures = {
         "recall": answers[PCL][gold].mean(),

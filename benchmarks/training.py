@@ -13,8 +13,8 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Transformer
 from pcl_detect.features.devices import bfloat16_is_faster, pick_device
 from pcl_detect.features.hub import load_tokenizer
-from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
+from pcl_detect.training.transformer.inputs import Inputs
 from pcl_detect.training.transformer.loop import NetworkLearner
 
 # On a whole corpus Trainer sorts 50 batches at a time; with fewer rows it would pad more.

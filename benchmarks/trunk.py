@@ -13,8 +13,8 @@ from pcl_detect.core.params import Transformer
 from pcl_detect.features.devices import pick_device
 from pcl_detect.features.kernels import onednn_product
 from pcl_detect.features.trunk import encode_depths
-from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
+from pcl_detect.training.transformer.inputs import Inputs
 from pcl_detect.training.transformer.loop import NetworkLearner
 
 ROUNDS, ROWS_PER_ROUND = 10, 64

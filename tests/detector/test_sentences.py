@@ -18,8 +18,8 @@ from pcl_detect.detector.review import review
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import tokenize_pairs
 from pcl_detect.features.sentences import sentence_spans
-from pcl_detect.models.job import Job
 from pcl_detect.training.export.skeleton import save_with_skeleton
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.phrases.sentences import by_sentence
 
 SENTENCES = [

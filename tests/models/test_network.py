@@ -9,8 +9,8 @@ from pcl_detect.core.labels import LABELS
 from pcl_detect.features import layers, shards, trunk
 from pcl_detect.features.hub import load_model, load_tokenizer
 from pcl_detect.features.pairs import tokenize_pairs
-from pcl_detect.models.inputs import Inputs
 from pcl_detect.models.network import Network
+from pcl_detect.training.transformer.inputs import Inputs
 
 TEXTS = ["The shelter opened.", "", "Volunteers said that rents rose again in the city this year."]
 KEYWORDS = ["homeless", "women", "poor-families"]

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from pcl_detect.core.params import Encoder, Phrases, Transformer
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import contexts_of, tokenize_pairs
-from pcl_detect.models.inputs import Inputs
+from pcl_detect.training.transformer.inputs import Inputs
 
 FAMILIES = ("bert", "roberta", "distilbert", "albert", "mpnet")
 _SIZES = {"hidden_size": 32, "num_attention_heads": 4, "num_hidden_layers": 4}

@@ -7,10 +7,10 @@ from support.tiny import inputs_for, tiny_recipe
 
 from pcl_detect.core.labels import LABELS
 from pcl_detect.features import devices, trunk
-from pcl_detect.models.inputs import Inputs, JoinedInputs
-from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.transformer import loop as training
+from pcl_detect.training.transformer.inputs import Inputs, JoinedInputs
 
 CASES = [(False, False), (False, True), (True, False), (True, True)]
 

@@ -13,14 +13,14 @@ from pcl_detect.core.params import load_params
 from pcl_detect.core.store import Store
 from pcl_detect.corpora.split import folds_of
 from pcl_detect.features.pairs import Pairs
-from pcl_detect.models.inputs import Inputs
-from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.fitting.steps import drawn
 from pcl_detect.training.fitting.trunks import trunks_of
 from pcl_detect.training.transformer import loop as training
 from pcl_detect.training.transformer.hard_negatives import chances_of, fit_recipe
+from pcl_detect.training.transformer.inputs import Inputs
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from pcl_detect.corpora.weighting import row_weights
 from pcl_detect.features import devices
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.tfidf import Vocabulary
-from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.classical.estimators import as_arrays, estimator
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.fitting.steps import targets_of
 from pcl_detect.training.transformer import loop as training
 

@@ -26,4 +26,4 @@ def progress_bar(
     if not sys.stderr.isatty():
         options |= dict.fromkeys(("delay", "mininterval", "maxinterval"), SECONDS_BETWEEN_LINES)
         options |= {"file": _Lines(), "ncols": 0, "position": 0, "leave": False}
-    return tqdm(items, doing, total, **options)  # type: ignore[arg-type]
+    return tqdm(items, doing, total, **options)

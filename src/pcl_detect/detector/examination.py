@@ -15,7 +15,7 @@ from pcl_detect.models.calibration import Calibration
 from pcl_detect.models.scorer import Reading
 
 
-class Passage(NamedTuple):
+class ScoredSpan(NamedTuple):
     start: int
     end: int
     # Of the detector's first label.
@@ -47,22 +47,22 @@ class Examination:
         (spans,) = self.reading.marks.spans({self.row: self.normalised})
         return _merged(self._as_given(np.array(spans, int)).tolist())
 
-    def windows(self) -> list[Passage]:
+    def windows(self) -> list[ScoredSpan]:
         """None for a detector that scores whole paragraphs."""
         if not self.reading.windows:
             return []
         offsets, shortfalls = self.reading.windows.of_row(self.row)
         scores = self.calibration.chances(self.reading.logits[self.row, 0] - shortfalls)
-        return list(map(Passage, *self._as_given(offsets).T.tolist(), scores.tolist()))
+        return list(map(ScoredSpan, *self._as_given(offsets).T.tolist(), scores.tolist()))
 
-    def sentences(self) -> list[Passage]:
+    def sentences(self) -> list[ScoredSpan]:
         """For a detector that reads each alone. A long one takes the highest of its windows."""
         spans = self._as_given(np.array(sentence_spans(self.normalised)))
         scores = np.zeros(len(spans))
         for start, _, score in self.windows():
             sentence = np.searchsorted(spans[:, 0], start, side="right") - 1
             scores[sentence] = max(scores[sentence], score)
-        return list(map(Passage, *spans.T.tolist(), scores.tolist()))
+        return list(map(ScoredSpan, *spans.T.tolist(), scores.tolist()))
 
     def _as_given(self, offsets: NDArray[np.integer]) -> NDArray[np.int64]:
         starts, ends = offsets.reshape(-1, 2).T

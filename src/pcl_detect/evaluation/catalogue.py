@@ -9,7 +9,7 @@ from pcl_detect.evaluation import both_classes, measures
 from pcl_detect.evaluation.measures import Counts, Flags
 
 
-class Entry(NamedTuple):
+class NamedMeasure(NamedTuple):
     function: Callable[[Flags, NDArray[Any], Counts], Counts]
     # The tuned decision, the model's own decision at logit 0, or the score.
     reads: Literal["flagged", "untuned", "scores"]
@@ -18,13 +18,13 @@ class Entry(NamedTuple):
 
 
 MEASURES = {
-    "f1": Entry(measures.f1, "flagged"),
-    "precision": Entry(measures.precision, "flagged"),
-    "recall": Entry(measures.recall, "flagged"),
-    "average_precision": Entry(measures.average_precision, "scores"),
-    "f1_untuned": Entry(measures.f1, "untuned"),
-    "roc_auc": Entry(both_classes.roc_auc, "scores", headline=False),
-    "accuracy": Entry(both_classes.accuracy, "flagged", headline=False),
-    "mean_class_f1": Entry(both_classes.mean_class_f1, "flagged", headline=False),
+    "f1": NamedMeasure(measures.f1, "flagged"),
+    "precision": NamedMeasure(measures.precision, "flagged"),
+    "recall": NamedMeasure(measures.recall, "flagged"),
+    "average_precision": NamedMeasure(measures.average_precision, "scores"),
+    "f1_untuned": NamedMeasure(measures.f1, "untuned"),
+    "roc_auc": NamedMeasure(both_classes.roc_auc, "scores", headline=False),
+    "accuracy": NamedMeasure(both_classes.accuracy, "flagged", headline=False),
+    "mean_class_f1": NamedMeasure(both_classes.mean_class_f1, "flagged", headline=False),
 }
 HEADLINE = [name for name, entry in MEASURES.items() if entry.headline]

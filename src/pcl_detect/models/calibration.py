@@ -37,7 +37,7 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
 def sigmoid(logits: Scores) -> Scores:
     """As SciPy's, whose import would take a tenth of the time to a first answer."""
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-logits))
+        return np.asarray(1 / (1 + np.exp(-logits)))
 
 
 def calibrate(

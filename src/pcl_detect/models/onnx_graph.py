@@ -61,7 +61,6 @@ def feeds(tokens: Tokens, spare: float = 0) -> Iterator[tuple[list[int], Feed]]:
         for batch in tokens.batches(alike):
             taken = tokens.take(batch)
             real = np.arange(taken.lengths.max()) < taken.lengths[:, None]
-            feed = {name: np.zeros(real.shape, np.int64) for name in INPUTS}
-            for rows, values in zip(feed.values(), (taken.ids, 1, taken.types), strict=True):
-                rows[real] = values
-            yield batch, feed
+            ids, types = np.zeros((2, *real.shape), np.int64)
+            ids[real], types[real] = taken.ids, taken.types
+            yield batch, dict(zip(INPUTS, (ids, real.astype(np.int64), types), strict=True))

@@ -14,7 +14,7 @@ from pcl_detect.documents.drafts import Coverage, Drafts
 from pcl_detect.predicting.document_rows import is_documents
 from pcl_detect.predicting.texts import TextInput
 from pcl_detect.reports.acceptance import Acceptance
-from pcl_detect.reports.explain_page import Entry, render_page
+from pcl_detect.reports.explain_page import PageEntry, render_page
 from pcl_detect.reports.explain_word import one_word_file, write_commented
 from pcl_detect.reports.paragraph_review import shifted
 from pcl_detect.reports.reviewing import Reviewer
@@ -72,7 +72,7 @@ def explain(
         )
 
 
-def _entries(given: TextInput | Drafts, reviewer: Reviewer) -> Iterator[Entry]:
+def _entries(given: TextInput | Drafts, reviewer: Reviewer) -> Iterator[PageEntry]:
     """All of it is read first, so that too much is refused before any scoring."""
     if isinstance(given, TextInput):
         return _table_entries(given, reviewer)
@@ -84,10 +84,10 @@ def _entries(given: TextInput | Drafts, reviewer: Reviewer) -> Iterator[Entry]:
         tell(*(f"error: {error}" for error in errors[:-1]))
         raise PclError(errors[-1])
     several = len(given.files) > 1
-    return (Entry.of(each, name_file=several) for each in reviewer.documents(documents))
+    return (PageEntry.of(each, name_file=several) for each in reviewer.documents(documents))
 
 
-def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
+def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[PageEntry]:
     _check_size(given, given.count_rows(stop_after=MOST_EXPLAINED) or 0)
     chunks, total = [], 0
     with given.open() as table:
@@ -105,7 +105,7 @@ def _table_entries(given: TextInput, reviewer: Reviewer) -> Iterator[Entry]:
                 # Piped text is scored without its bullet, and shown as it was written.
                 text = table.text(row, column)
                 review = shifted(review, len(text) - len(scored))
-                yield Entry(f"paragraph {next(numbers)}", text, review)
+                yield PageEntry(f"paragraph {next(numbers)}", text, review)
             bar.update(len(chunk.rows))
 
 

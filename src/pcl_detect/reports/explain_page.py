@@ -15,7 +15,7 @@ from pcl_detect.reports.reviewing import Reviewed, Reviewer
 
 
 @dataclass(frozen=True)
-class Entry:
+class PageEntry:
     """A document's paragraph or a table's row, as the page shows it."""
 
     place: str
@@ -54,7 +54,7 @@ class Entry:
 
 def render_page(
     source: str,
-    entries: list[Entry],
+    entries: list[PageEntry],
     reviewer: Reviewer,
     coverage: Coverage,
     acceptance: Acceptance,
@@ -84,5 +84,5 @@ def render_page(
     )
 
 
-def _most_suspect_first(entry: Entry) -> tuple[bool, bool, float]:
+def _most_suspect_first(entry: PageEntry) -> tuple[bool, bool, float]:
     return not entry.review, entry.accepted, -entry.review.score if entry.review else 0

@@ -21,7 +21,7 @@ BATCH_CHARACTERS = 8_000
 LEAST_COST = 50
 
 
-class Passage(NamedTuple):
+class QueuedText(NamedTuple):
     text: str
     keyword: str
     unscored: Sequence[Span]
@@ -36,7 +36,7 @@ _Item = TypeVar("_Item")
 class _Request:
     scoring: Scoring
     options: dict[str, Any]
-    passages: Sequence[Passage]
+    passages: Sequence[QueuedText]
     # Cancelled once nobody waits for the answers.
     finished: asyncio.Future[None]
     turn_characters: int
@@ -68,7 +68,7 @@ class Batcher:
         self._worker: asyncio.Task[None] | None = None
 
     async def run(
-        self, scoring: Scoring, passages: Sequence[Passage], **options: Any
+        self, scoring: Scoring, passages: Sequence[QueuedText], **options: Any
     ) -> Sequence[Any]:
         """Cancelling this drops the texts that are not scored yet."""
         finished = asyncio.get_running_loop().create_future()

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, model_validator
 
 from pcl_detect.core.limits import LONGEST_TEXT
 from pcl_detect.detector.review import Review
-from pcl_detect.server.batching import Passage
+from pcl_detect.server.batching import QueuedText
 from pcl_detect.server.limits import MOST_TEXTS
 
 Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
@@ -36,9 +36,9 @@ class PredictRequest(
                 raise ValueError(f"there are {len(self.texts)} texts but {len(given)} {name}")
         return self
 
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[QueuedText]:
         pairs = zip(self.texts, self.keywords or [""] * len(self.texts), strict=True)
-        return [Passage(text or "", keyword or "", ()) for text, keyword in pairs]
+        return [QueuedText(text or "", keyword or "", ()) for text, keyword in pairs]
 
 
 class ReviewRequest(PredictRequest):
@@ -47,7 +47,7 @@ class ReviewRequest(PredictRequest):
     )
     unscored: list[Unscored] | None = Field(None, description="For each text, as /split gives it.")
 
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[QueuedText]:
         pairs = zip(super().passages(), self.unscored or [[]] * len(self.texts), strict=True)
         return [passage._replace(unscored=spans) for passage, spans in pairs]
 

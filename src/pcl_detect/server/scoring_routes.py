@@ -12,7 +12,7 @@ from pcl_detect.core.errors import PclError, warn
 from pcl_detect.detector.detector import Detector
 from pcl_detect.reports.paragraph_review import review_typed
 from pcl_detect.server import messages
-from pcl_detect.server.batching import Batcher, Passage, Scoring
+from pcl_detect.server.batching import Batcher, QueuedText, Scoring
 from pcl_detect.server.verdict_routes import short_key
 
 
@@ -54,13 +54,15 @@ def scoring_routes(detector: Detector) -> APIRouter:
     return routes
 
 
-def _predictions(detector: Detector, passages: Sequence[Passage], **options: Any) -> Sequence[Any]:
+def _predictions(
+    detector: Detector, passages: Sequence[QueuedText], **options: Any
+) -> Sequence[Any]:
     texts, keywords = [each.text for each in passages], [each.keyword for each in passages]
     table = detector.predict(texts, keywords, **options)
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _reviews(detector: Detector, passages: Sequence[Passage], **options: Any) -> Sequence[Any]:
+def _reviews(detector: Detector, passages: Sequence[QueuedText], **options: Any) -> Sequence[Any]:
     texts, keywords = [each.text for each in passages], [each.keyword for each in passages]
     unscored = [each.unscored for each in passages]
     reviews = review_typed(detector, texts, unscored, keywords, **options)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pcl_detect.corpora.weighting import row_weights
-from pcl_detect.models.job import Job
 from pcl_detect.training.fitting.experiment import VALIDATION, Experiment, Rows
+from pcl_detect.training.fitting.job import Job
 
 
 @dataclass(frozen=True)

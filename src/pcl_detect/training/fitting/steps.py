@@ -12,8 +12,8 @@ from torch import Tensor
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import OnEncoder
 from pcl_detect.core.progress import progress_bar
-from pcl_detect.models.job import Job
 from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.job import Job
 
 Batches = list[NDArray[np.int64]]
 

@@ -9,14 +9,15 @@ import pandas as pd
 
 from pcl_detect.core.params import Phrases
 from pcl_detect.core.store import Store
-from pcl_detect.corpora.spans import gold_masks, texts_by_row, with_spans
+from pcl_detect.corpora.spans import with_spans
 from pcl_detect.features.pairs import Pairs
-from pcl_detect.models.calibration import Scores, best_threshold
+from pcl_detect.models.calibration import Scores
 from pcl_detect.models.marks import Marks
 from pcl_detect.models.phrases.heads import Heads
 from pcl_detect.training.fitting.checkpoint import Checkpoint
 from pcl_detect.training.fitting.features import pairs_folders, reads_keyword
 from pcl_detect.training.fitting.layout import Layout
+from pcl_detect.training.fitting.mark_threshold import mark_threshold
 from pcl_detect.training.fitting.run import Run
 from pcl_detect.training.fitting.trunks import trunks_of
 from pcl_detect.training.phrases.learning import train_heads
@@ -62,9 +63,5 @@ def _marks(heads: Heads, states: StoredStates, rows: pd.DataFrame) -> Marks:
 def _with_mark_threshold(heads: Heads, states: StoredStates, marked: pd.DataFrame) -> Heads:
     if marked.empty:
         return heads
-    marks = _marks(heads, states, marked)
-    scores = np.concatenate(list(marks.character_scores(texts_by_row(marked)).values()))
-    gold = np.concatenate(gold_masks(marked)).astype(float)
-    # Tokens do not cover the spaces between words, so those have no score to judge.
-    threshold = best_threshold(scores[scores > 0], gold[scores > 0])
+    threshold = mark_threshold(_marks(heads, states, marked), marked)
     return replace(heads, settings=heads.settings.model_copy(update={"mark_threshold": threshold}))

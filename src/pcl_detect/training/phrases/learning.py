@@ -14,11 +14,11 @@ from pcl_detect.core.labels import LABELS, PCL
 from pcl_detect.core.params import Phrases
 from pcl_detect.corpora.spans import with_spans
 from pcl_detect.features.pairs import Pairs
-from pcl_detect.models.job import Job
 from pcl_detect.models.phrases import formula
 from pcl_detect.models.phrases.heads import Heads, HeadSettings
 from pcl_detect.models.phrases.reading import members_of
 from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.fitting.steps import (
     batches_of,
     begin_step,

@@ -7,7 +7,7 @@ import numpy as np
 from pcl_detect.core.labels import CATEGORIES, PCL
 from pcl_detect.corpora.spans import with_spans
 from pcl_detect.features.pairs import Pairs
-from pcl_detect.models.job import Job
+from pcl_detect.training.fitting.job import Job
 
 # The grade of a sentence that stands beside a patronizing one, and has no span of its own.
 BORDERLINE = 1

@@ -14,8 +14,6 @@ from pcl_detect.features.pairs import Pairs
 from pcl_detect.features.pinning import pinned
 from pcl_detect.features.trunk import mixed_precision
 from pcl_detect.models.calibration import Scores
-from pcl_detect.models.highlighter import fit_highlighter
-from pcl_detect.models.inputs import Inputs, JoinedInputs
 from pcl_detect.models.network import Network
 from pcl_detect.training.fitting.checkpoint import Checkpoint
 from pcl_detect.training.fitting.features import pairs_folders, reads_keyword
@@ -23,6 +21,8 @@ from pcl_detect.training.fitting.layout import Layout
 from pcl_detect.training.fitting.run import WEIGHTS_FILE, Run
 from pcl_detect.training.fitting.trunks import trunks_of
 from pcl_detect.training.transformer.hard_negatives import fit_recipe
+from pcl_detect.training.transformer.highlighting import fit_highlighter, marks_of
+from pcl_detect.training.transformer.inputs import Inputs, JoinedInputs
 
 
 def fit_transformer(
@@ -60,5 +60,5 @@ def _add_highlighter(network: Network, inputs: Inputs, layout: Layout, run: Run)
     highlighter.save(run.folder)
     for name, rows in layout.experiment.tests.items():
         if not (marked := with_spans(layout.held_out[name])).empty:
-            marks = highlighter.marks(network, inputs, marked.index.tolist())
+            marks = marks_of(highlighter, network, inputs, marked.index.tolist())
             run.save_marks(name, replace(marks, rows=marks.rows - layout.first_row(rows)))

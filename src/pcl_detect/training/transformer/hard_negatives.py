@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 
 from pcl_detect.core.labels import PCL
 from pcl_detect.core.params import Transformer
-from pcl_detect.models.inputs import Inputs
-from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network
 from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.fitting.steps import drawn, is_plain
+from pcl_detect.training.transformer.inputs import Inputs
 from pcl_detect.training.transformer.loop import fit
 
 # This part of the draws ignores difficulty, which bounds the weights.

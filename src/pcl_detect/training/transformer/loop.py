@@ -12,10 +12,9 @@ from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import target_column
 from pcl_detect.core.params import Transformer
 from pcl_detect.features.devices import trains_in_bfloat16
-from pcl_detect.models.inputs import Inputs
-from pcl_detect.models.job import Job
 from pcl_detect.models.network import Network, is_head
 from pcl_detect.training.fitting.checkpoint import Checkpoint
+from pcl_detect.training.fitting.job import Job
 from pcl_detect.training.fitting.steps import (
     batches_of,
     begin_step,
@@ -23,6 +22,7 @@ from pcl_detect.training.fitting.steps import (
     targets_of,
     weights_of,
 )
+from pcl_detect.training.transformer.inputs import Inputs
 
 MAX_GRADIENT_NORM = 1.0
 

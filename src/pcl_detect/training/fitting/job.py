@@ -1,13 +1,10 @@
-"""What every model is trained from, and what training gives back."""
+"""What every model is trained from."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-
-from pcl_detect.models.calibration import Scores
-from pcl_detect.models.scorer import Scorer
 
 
 @dataclass(frozen=True)
@@ -20,10 +17,3 @@ class Job:
     # [training rows, labels]
     weights: NDArray[np.float64]
     seed: int
-
-
-@dataclass(frozen=True)
-class Trained:
-    scorer: Scorer
-    validation_logits: Scores
-    losses: list[float]
