@@ -3,6 +3,7 @@
 import numpy as np
 from support.project import ROOT
 
+from pcl_detect.detector.names import STARTER
 from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.teaching import probing
 from pcl_detect.teaching.parents import Parent
@@ -22,3 +23,7 @@ def test_a_kept_reading_serves_only_its_own_detector_and_probes(tmp_path, monkey
     assert probing.kept_evidence(Parent.find(RELEASED / "phrases")) is None
     monkeypatch.setattr(probing, "all_probes", lambda: all_probes()[1:])
     assert len(probing.probe_evidence(parent).sizes) == len(fresh.sizes) - 1
+
+
+def test_the_package_keeps_the_reading_of_todays_starter_and_probes():
+    assert probing.kept_evidence(Parent.find(STARTER)), "Run python scripts/read_probes.py"
