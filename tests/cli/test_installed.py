@@ -16,7 +16,7 @@ OFFLINE = ("--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir")
 @pytest.mark.parametrize("form", ["wheel", "git"])
 def test_init_repro_and_predict_work_from_an_installation(tmp_path, form):
     left_out = shutil.ignore_patterns(
-        ".git", ".venv", ".dvc", ".checkpoints", "data", "demo", ".*_cache"
+        ".git", ".venv", ".light", ".dvc", ".checkpoints", "data", "demo", ".*_cache"
     )
     source = Project(shutil.copytree(ROOT, tmp_path / "source", ignore=left_out))
     (source.root / "data").mkdir()

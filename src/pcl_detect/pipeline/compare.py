@@ -14,14 +14,14 @@ from pcl_detect.pipeline.revisions import GOLD, Revision, read_revision
 
 
 @dataclass(frozen=True)
-class Report:
+class ComparisonReport:
     title: str
     # By model. One whose predictions are the same on both sides has only a note.
     comparisons: dict[str, Comparison]
     notes: list[str]
 
 
-def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
+def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> ComparisonReport:
     """Each of `models` is a name, or OLD:NEW. Without any, those that both sides have."""
     old, new = read_revision(old_name), read_revision(new_name)
     gold = _gold(old, new)
@@ -54,7 +54,9 @@ def compare(old_name: str, new_name: str, models: Sequence[str] = ()) -> Report:
             f"Intervals are 95%, from {RESAMPLES:,} paired resamples of articles. They cover the "
             "sample of paragraphs, not the training seed: training again can move a score as well."
         )
-    return Report(f"From {old.name} to {new.name}, on {len(gold):,} rows", comparisons, notes)
+    return ComparisonReport(
+        f"From {old.name} to {new.name}, on {len(gold):,} rows", comparisons, notes
+    )
 
 
 def _gold(old: Revision, new: Revision) -> pd.DataFrame:
@@ -79,7 +81,7 @@ def _answers(side: Revision, model: str, gold: pd.DataFrame) -> pd.DataFrame:
     return table.loc[gold.index]
 
 
-def as_text(report: Report, markdown: bool, list_rows: bool = False) -> str:
+def as_text(report: ComparisonReport, markdown: bool, list_rows: bool = False) -> str:
     changes, rows = [], []
     for model, comparison in report.comparisons.items():
         for name, each in comparison.changes.items():
@@ -102,7 +104,7 @@ def as_text(report: Report, markdown: bool, list_rows: bool = False) -> str:
     return "\n\n".join([prose(report.title), *shown, *map(prose, report.notes)])
 
 
-def _changed_rows(report: Report) -> list[list[str]]:
+def _changed_rows(report: ComparisonReport) -> list[list[str]]:
     corpus, table = local_corpus(), [["Model", "Labels", "Row", "Id", "Grade", "Keyword", "Text"]]
     for model, comparison in report.comparisons.items():
         if not comparison.rows.index.isin(corpus.index).all():

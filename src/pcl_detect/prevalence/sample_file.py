@@ -23,7 +23,7 @@ from pcl_detect.prevalence.sample import draw_sample
 from pcl_detect.prevalence.shares import ENOUGH_LABELS
 from pcl_detect.tables.read import Source
 from pcl_detect.tables.table import Row, Table
-from pcl_detect.tables.workbook_writer import Layout, write_xlsx
+from pcl_detect.tables.workbook_writer import SheetLayout, write_xlsx
 from pcl_detect.tables.write import write_table
 
 # These cannot hide a column, and people label in them. The key holds the chance as well.
@@ -76,7 +76,7 @@ def _write(draft: Path, kind: str, table: Table, rows: list[Row], added: pd.Data
     if kind in _WITHOUT_CHANCES:
         added = added.drop(columns=CHANCE_COLUMN)
     if kind == "xlsx":
-        write_xlsx(draft, table, [(rows, added)], Layout(hidden=(CHANCE_COLUMN,)))
+        write_xlsx(draft, table, [(rows, added)], SheetLayout(hidden=(CHANCE_COLUMN,)))
     else:
         write_table(draft, kind, table, [(rows, added)])
 

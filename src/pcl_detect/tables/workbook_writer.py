@@ -27,13 +27,13 @@ _MARGIN = 3
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetLayout:
     """For a sheet that people read through: columns fit their cells, and long text wraps."""
 
     hidden: tuple[str, ...] = ()
 
 
-def write_xlsx(path: Path, table: Table, scored: Scored, layout: Layout | None = None) -> None:
+def write_xlsx(path: Path, table: Table, scored: Scored, layout: SheetLayout | None = None) -> None:
     write_workbook(path, lines_of(table, scored, _for_workbook), layout)
 
 
@@ -46,7 +46,9 @@ def _for_workbook(cell: object) -> object:
     return as_text(cell)
 
 
-def write_workbook(path: Path, rows: Iterable[list[Any]], layout: Layout | None = None) -> None:
+def write_workbook(
+    path: Path, rows: Iterable[list[Any]], layout: SheetLayout | None = None
+) -> None:
     """The first row is the header."""
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
@@ -66,7 +68,7 @@ def write_workbook(path: Path, rows: Iterable[list[Any]], layout: Layout | None 
         workbook.save(path)
 
 
-def _fit_columns(sheet: Any, rows: list[list[Any]], layout: Layout) -> None:
+def _fit_columns(sheet: Any, rows: list[list[Any]], layout: SheetLayout) -> None:
     for number, cells in enumerate(zip(*rows, strict=True), start=1):
         column = sheet.column_dimensions[get_column_letter(number)]
         column.width = min(max(len(str(cell)) for cell in cells) + _MARGIN, _WIDEST_COLUMN)
