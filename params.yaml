@@ -209,12 +209,12 @@ model:
     - 8
     grade_targets:
     - 0
-    - 0.5
+    - 0.3
     - 0.9
     - 0.95
     - 1
     dropout: 0.8
-    epochs: 3
+    epochs: 6
     batch_size: 32
     learning_rate: 0.001
     weight_decay: 0.05
