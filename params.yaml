@@ -204,6 +204,7 @@ model:
     task: both
     weighting: none
     pcl_share: 0.15
+    rarity: 0.25
     lower_layers:
     - 6
     - 8

@@ -14,6 +14,7 @@ from pcl_detect import Detector
 from pcl_detect.core.labels import LABELS, PCL
 from pcl_detect.core.text import normalise
 from pcl_detect.corpora.schema import build_corpus
+from pcl_detect.detector.clauses import RARITY
 from pcl_detect.detector.review import review
 from pcl_detect.features.hub import load_tokenizer
 from pcl_detect.features.pairs import tokenize_pairs
@@ -109,6 +110,16 @@ def test_a_stated_share_changes_the_odds_and_no_decision(workshop, recipes):
     shift = logit(after["pcl_score"]) - logit(before["pcl_score"])
     np.testing.assert_allclose(shift, logit(0.1) - logit(found), atol=0.01)
     assert after[list(LABELS)].equals(before[list(LABELS)])
+
+
+def test_rarity_is_the_power_by_which_a_mark_favours_rare_categories(workshop, recipes):
+    plain = workshop.outcome("sentences", recipes)
+    (member,) = plain.members
+    recipe = plain.recipe.model_copy(update={"rarity": 0.25})
+    milder = replace(member, experiment=replace(member.experiment, recipe=recipe))
+    rates = replace(plain, members=[milder]).category_rates
+    expected = {name: rate**0.25 for name, rate in plain.category_rates.items()}
+    assert {name: rate**RARITY for name, rate in rates.items()} == pytest.approx(expected, abs=1e-3)
 
 
 def test_torch_and_a_skeleton_serve_what_the_run_scored(workshop, recipes, folder, parts, tmp_path):

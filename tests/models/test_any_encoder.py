@@ -9,7 +9,7 @@ from support.tiny import tiny_phrases
 
 from pcl_detect import Detector
 from pcl_detect.features import devices
-from pcl_detect.features.encoders import check_encoders
+from pcl_detect.features.encoders import check_encoder
 from pcl_detect.features.hub import load_encoder, load_tokenizer
 from pcl_detect.features.pairs import tokenize_pairs
 from pcl_detect.features.trunk import states_at
@@ -57,7 +57,7 @@ def test_it_trains_and_serves_what_it_scored(folder, workshop, parts, tmp_path):
         type(workshop)(tmp_path, workshop.corpus, parts),
         {"x": tiny_phrases(folder, epochs=1)},
     )
-    check_encoders(shop.planner(recipes, models=["x"]).params)
+    check_encoder("x", recipes["x"])
     scored = shop.outcome("x", recipes).tests["dev"].predictions["pcl_score"]
     detector = shop.detector("x", recipes)
     served = Detector.load(detector).predict(parts.dev["text"], parts.dev["context"])

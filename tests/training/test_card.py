@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 
 from pcl_detect import Detector
 from pcl_detect.core.files import read_json, write_json
+from pcl_detect.core.params import load_params
 from pcl_detect.evaluation.probes import load_probes
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.features.keywords import KeywordFinder
@@ -39,9 +40,9 @@ def test_the_card_agrees_with_the_metrics_and_params(trained, name):
     assert card.data.base_model is None
 
     params = YAML(typ="safe").load(card.text.partition("## Params")[2].partition("<!--")[0])
-    used = YAML(typ="safe").load(trained.root / "params.yaml")
-    assert params["model"][name] == {k: v for k, v in used["model"][name].items() if k != "hashed"}
-    assert params["weighting"] == used["weighting"]
+    used = load_params(trained.root / "params.yaml")
+    assert params["model"][name] == used.model[name].model_dump()
+    assert params["weighting"] == used.weighting
 
     flagged = Detector.load(folder).predict(load_probes()["text"])["pcl"].sum()
     assert f"**{flagged} of {len(load_probes())}**" in card.text

@@ -192,6 +192,8 @@ class Phrases(_OnEncoder):
     span_weight: float = Field(default=1, ge=0)
     # The share of PCL that the scores are calibrated for. None takes that of the validation rows.
     pcl_share: float | None = Field(default=None, gt=0, lt=1)
+    # How far a mark favours the rarer categories. None takes the power that other kinds have.
+    rarity: float | None = Field(default=None, ge=0, le=1)
 
     @property
     def depths(self) -> list[int]:

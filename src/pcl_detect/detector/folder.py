@@ -30,7 +30,7 @@ class Manifest(BaseModel, frozen=True):
     keywords: list[str]
     # In the order of the scorer's outputs.
     labels: dict[str, Calibration]
-    # How common each category was in training, so that a mark can name what sets it apart.
+    # How common each category counts as, so that a mark can name what sets it apart.
     category_rates: dict[str, float] = {}
     # Digests of the texts that `pcl train` taught it, which can no longer judge it.
     learnt_texts: list[str] = []

@@ -69,7 +69,9 @@ def counts_of(rows: "pd.DataFrame") -> Scores:
 
 def times_pcl(logits: Scores) -> Scores:
     """Each category's logit, from PCL's in the first column and each category's given PCL."""
-    both = -np.logaddexp(0, -logits[:, :1]) - np.logaddexp(0, -logits[:, 1:])
+    # A row that no member of a committee scored is NaN, and stays so.
+    with np.errstate(invalid="ignore"):
+        both = -np.logaddexp(0, -logits[:, :1]) - np.logaddexp(0, -logits[:, 1:])
     return np.asarray(both - np.log(-np.expm1(both)))
 
 

@@ -19,7 +19,7 @@ _ROWS_LOOKED_AT = 1000
 _ACCEPT, _REJECT, _IGNORE = "accept", "reject", "ignore"
 
 
-class Answers(NamedTuple):
+class AnnotatorAnswers(NamedTuple):
     # The classes that each annotator chose.
     given: list[list[str]]
     # What to call the row if there are none.
@@ -53,7 +53,7 @@ def _unnested(table: Table) -> Table:
 
 def answer_reader(
     table: Table, rows: Sequence[Row], label: str, positive: Sequence[str]
-) -> Callable[[Row], Answers]:
+) -> Callable[[Row], AnnotatorAnswers]:
     """Each tool's export is known by keys that the tool always writes."""
     answered = [row for row in rows if row.get("answer")]
     if answered and all(map(_is_prodigys, answered)):
@@ -76,7 +76,7 @@ def _is_prodigys(row: Row) -> bool:
 
 def _prodigy(
     table: Table, rows: Sequence[Row], positive: Sequence[str]
-) -> Callable[[Row], Answers]:
+) -> Callable[[Row], AnnotatorAnswers]:
     """A row either offers options, or asks whether its `label` holds."""
     asked = sorted({table.text(row, "label") for row in rows if "accept" not in row})
     wanted = [name for name in asked if any(same_class(name, each) for each in positive)]
@@ -91,23 +91,25 @@ def _prodigy(
             "--positive accept or --positive reject."
         )
 
-    def read(row: Row) -> Answers:
+    def read(row: Row) -> AnnotatorAnswers:
         answer, question = row.get("answer"), table.text(row, "label")
         if not answer:
-            return Answers([])
+            return AnnotatorAnswers([])
         if answer == _IGNORE or (answer == _REJECT and "accept" in row):
-            return Answers([], f"Prodigy's answer {answer!r}")
+            return AnnotatorAnswers([], f"Prodigy's answer {answer!r}")
         if "accept" in row:
             # Accepting a text with no option ticked says that none of them holds.
-            return Answers([_classes(table, row["accept"]) or ["none"]])
+            return AnnotatorAnswers([_classes(table, row["accept"]) or ["none"]])
         if wanted and question not in wanted:
-            return Answers([], "answering another question")
-        return Answers([[question if wanted and answer == _ACCEPT else answer]])
+            return AnnotatorAnswers([], "answering another question")
+        return AnnotatorAnswers([[question if wanted and answer == _ACCEPT else answer]])
 
     return read
 
 
-def _label_studio(table: Table, rows: Sequence[Row], label: str) -> Callable[[Row], Answers]:
+def _label_studio(
+    table: Table, rows: Sequence[Row], label: str
+) -> Callable[[Row], AnnotatorAnswers]:
     def choices(row: Row) -> Iterator[tuple[str, Any]]:
         for annotation in _objects(row.get("annotations")):
             for result in _objects(annotation.get("result")):
@@ -118,22 +120,24 @@ def _label_studio(table: Table, rows: Sequence[Row], label: str) -> Callable[[Ro
     return lambda row: _answers(table, [value for name, value in choices(row) if name == question])
 
 
-def _argilla(table: Table, responses: list[Any], statuses: Any) -> Answers:
+def _argilla(table: Table, responses: list[Any], statuses: Any) -> AnnotatorAnswers:
     states = chain(_listed(statuses), [None] * len(responses))
     paired = zip(responses, states, strict=False)
     submitted = [response for response, status in paired if status in ("submitted", None)]
     if responses and not submitted:
-        return Answers([], "being discarded or a draft in Argilla")
+        return AnnotatorAnswers([], "being discarded or a draft in Argilla")
     return _answers(table, submitted)
 
 
-def _nested_argilla(table: Table, rows: Sequence[Row], label: str) -> Callable[[Row], Answers]:
+def _nested_argilla(
+    table: Table, rows: Sequence[Row], label: str
+) -> Callable[[Row], AnnotatorAnswers]:
     def by_question(row: Row) -> Row:
         return responses if isinstance(responses := row.get("responses"), dict) else {}
 
     question = _question(table, [name for row in rows for name in by_question(row)], label)
 
-    def read(row: Row) -> Answers:
+    def read(row: Row) -> AnnotatorAnswers:
         responses = _objects(by_question(row).get(question))
         values, statuses = ([each.get(key) for each in responses] for key in ("value", "status"))
         return _argilla(table, values, statuses)
@@ -152,8 +156,8 @@ def _question(table: Table, asked: list[str], label: str) -> str:
     return next(iter(found), label)
 
 
-def _answers(table: Table, cells: list[Any]) -> Answers:
-    return Answers([classes for cell in cells if (classes := _classes(table, cell))])
+def _answers(table: Table, cells: list[Any]) -> AnnotatorAnswers:
+    return AnnotatorAnswers([classes for cell in cells if (classes := _classes(table, cell))])
 
 
 def _classes(table: Table, cell: Any) -> list[str]:

@@ -8,7 +8,7 @@ from pcl_detect.core.errors import printable
 from pcl_detect.core.text_tables import plain_table
 from pcl_detect.teaching.figures import Figures, Flagged
 from pcl_detect.teaching.strength import UNCORRECTED
-from pcl_detect.teaching.trial import Change, Trial
+from pcl_detect.teaching.trial import ChangedText, Trial
 
 _TITLES = {
     "roc_auc": "ROC AUC",
@@ -117,7 +117,7 @@ def _on_drafts(trial: Trial) -> Iterator[str]:
     yield from _examples("No longer flagged", trial.no_longer_flagged)
 
 
-def _examples(title: str, changes: list[Change]) -> Iterator[str]:
+def _examples(title: str, changes: list[ChangedText]) -> Iterator[str]:
     if changes:
         shown = f", of which these {_EXAMPLES} moved most" * (len(changes) > _EXAMPLES)
         yield f"{title}: {len(changes):,}{shown}."

@@ -19,7 +19,7 @@ from pcl_detect.teaching.parents import Parent
 _PARAGRAPHS_AT_ONCE = 256
 
 
-class Change(NamedTuple):
+class ChangedText(NamedTuple):
     # The file, and the place in it.
     where: str
     text: str
@@ -34,8 +34,8 @@ class Trial:
     flagged_before: int
     flagged_after: int
     # Each with the largest change first.
-    newly_flagged: list[Change]
-    no_longer_flagged: list[Change]
+    newly_flagged: list[ChangedText]
+    no_longer_flagged: list[ChangedText]
     # On what was not read.
     notes: list[str]
 
@@ -82,7 +82,7 @@ class Unlabelled:
         was, now = before >= parent.calibration.threshold, after >= taught.threshold
         order = np.argsort(-abs(after - before), kind="stable")
         changes = [
-            Change(each.where, each.text, *scores)
+            ChangedText(each.where, each.text, *scores)
             for each, *scores in zip(self.paragraphs, before.tolist(), after.tolist(), strict=True)
         ]
         risen, fallen = (

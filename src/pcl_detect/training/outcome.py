@@ -7,9 +7,10 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
+from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import LABELS, PCL, WEIGHT
 from pcl_detect.core.params import Committee, OnEncoder, Phrases, Recipe
-from pcl_detect.detector.clauses import category_rates
+from pcl_detect.detector.clauses import RARITY, category_rates
 from pcl_detect.detector.mix import Mix, Seat
 from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.models.calibration import Calibration, Scores, calibrate, counts_of
@@ -104,6 +105,8 @@ class Outcome:
         if not (isinstance(self.recipe, Phrases) and (share := self.recipe.pcl_share)):
             return fits
         found = float(np.average(rows[PCL].fillna(0), weights=gold[WEIGHT]))
+        if not 0 < found < 1:
+            raise PclError("pcl_share needs held-out rows both with and without PCL.")
         return {label: fit.for_share(share, found) for label, fit in fits.items()}
 
     def validation(self, labels: list[str]) -> Scorecard:
@@ -146,7 +149,13 @@ class Outcome:
     @cached_property
     def category_rates(self) -> dict[str, float]:
         """Of the rows that taught the member that marks phrases."""
-        return category_rates(self.members[0].experiment.train[0].table)
+        marker = self.members[0].experiment
+        rates = category_rates(marker.train[0].table)
+        if not isinstance(marker.recipe, Phrases) or marker.recipe.rarity is None:
+            return rates
+        # Every detector raises its rates to `RARITY`, so these make up for the difference.
+        power = marker.recipe.rarity / RARITY
+        return {name: round(rate**power, 4) for name, rate in rates.items()}
 
     def marks(self, test: str) -> Marks | None:
         return self.members[0].run.marks(test)
