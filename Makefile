@@ -39,6 +39,7 @@ starter: $(INSTALLED)
 	"$(BIN)/dvc" exp run -S 'models=[starter]'
 	"$(BIN)/python" scripts/ship_starter.py
 	"$(BIN)/python" scripts/read_probes.py
+	cp plots/starter/calibration.png docs/starter-calibration.png
 	@echo 'Now run: git restore params.yaml dvc.lock'
 
 bench: $(INSTALLED)
