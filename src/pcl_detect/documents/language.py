@@ -61,4 +61,5 @@ def _mostly_unknown(words: list[str], fewest: int) -> bool:
 def _is_english(word: str) -> bool:
     import simplemma
 
-    return simplemma.is_known(word, lang="en")
+    # That form of the dictionary also opens sooner.
+    return simplemma.is_known(word, lang="en", low_memory=True)
