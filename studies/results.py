@@ -56,10 +56,10 @@ def record_rows(name: str, rows: pd.DataFrame, key: list[str], dropping: str = "
     write_results(path, latest[both.columns])
 
 
-def has_row(name: str, run_hash: str) -> bool:
+def recorded_hashes(name: str) -> set[str]:
     """A study goes on where it stopped by leaving out the cells whose rows it finds."""
     path = result_file(name)
-    return path.exists() and bool(read_table(path)["hash"].eq(run_hash).any())
+    return set(read_table(path)["hash"]) if path.exists() else set()
 
 
 def study_commit() -> str:

@@ -18,7 +18,6 @@ from pcl_detect.training.fitting.experiment import Experiment
 from pcl_detect.training.fitting.fit import fitted, key_of
 from pcl_detect.training.outcome import Outcome
 from stages.common import store_of
-from studies.command import DATA
 
 # A row of a result file, or a part of one, by column.
 Row = dict[str, Any]
@@ -91,12 +90,3 @@ def figures_of(
             draws[column] = resampled(measure, scorecard.rows["group"])
             figures[f"{column}_low"], figures[f"{column}_high"] = interval(draws[column])
     return figures, pd.DataFrame(draws)
-
-
-def cell_file(name: str) -> Path:
-    """A place for what later stages need of a cell beyond its row.
-
-    It is not in git, so only the cells that ran on this machine have such a file.
-    """
-    (folder := DATA / "cells").mkdir(parents=True, exist_ok=True)
-    return folder / f"{name}.parquet"

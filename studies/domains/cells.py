@@ -13,7 +13,7 @@ from studies.domains.rows import SetupScorer
 from studies.domains.search import best_candidate
 from studies.domains.settings import FOLDER, Settings
 from studies.domains.views import Views
-from studies.results import has_row, read_table, record_rows
+from studies.results import read_table, record_rows, recorded_hashes
 from studies.scores import CELL, Row, fitted_cell, hash_of
 
 _UNAVAILABLE_KEY = ["test", "train", "ratio", "shots"]
@@ -32,7 +32,7 @@ def run_setup(setup: Setup, model: str, views: Views) -> None:
         return
     searched = search and [search.model_dump(), settings.study.folds]
     run_hash = hash_of(settings.main, experiment, model, setup.name, searched)
-    if has_row(_file_of(setup), run_hash):
+    if run_hash in recorded_hashes(_file_of(setup)):
         return
 
     with TemporaryDirectory() as scratch:

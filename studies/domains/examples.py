@@ -8,7 +8,6 @@ from pcl_detect.core.files import write_json
 from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.scorecard import Scorecard
 from studies.command import DATA
-from studies.scores import cell_file
 
 EXAMPLES = DATA / "domains/examples.json"
 _PER_CORNER = 3
@@ -37,4 +36,5 @@ def write_examples(cells: pd.DataFrame) -> None:
 
 
 def _examples_file(run_hash: str, test_view: str) -> Path:
-    return cell_file(f"{run_hash}-{test_view}")
+    (folder := DATA / "cells").mkdir(parents=True, exist_ok=True)
+    return folder / f"{run_hash}-{test_view}.parquet"

@@ -29,7 +29,7 @@ from studies.domains.plan import BALANCED, CELL_KEY, Setup
 from studies.domains.rows import SetupScorer
 from studies.domains.settings import GENERAL, Settings
 from studies.domains.views import Views
-from studies.results import RESULTS, has_row, record_rows, study_commit
+from studies.results import RESULTS, record_rows, recorded_hashes, study_commit
 from studies.scores import hash_of, measure_of
 
 
@@ -42,7 +42,7 @@ def run_general(settings: Settings) -> None:
     with TemporaryDirectory() as scratch:
         experiments = _planner_of(params, Path(scratch)).members(GENERAL)
     run_hash = "+".join(hash_of(params, each) for each in experiments.values())
-    if not has_row("domains", run_hash):
+    if run_hash not in recorded_hashes("domains"):
         with fitted(experiments, store_of(params)) as runs:
             outcome = Outcome.of(params.model[GENERAL], experiments, runs)
             _record_validation(outcome, settings.corpus)

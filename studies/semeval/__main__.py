@@ -41,7 +41,7 @@ def cell(params: Params, name: str) -> None:
 
 
 def tables(params: Params) -> None:
-    """Compare the cells that have run on this machine."""
+    """Compare the cells whose draws are kept."""
     record_comparisons(params)
 
 

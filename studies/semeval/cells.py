@@ -9,9 +9,10 @@ from pcl_detect.evaluation.scorecard import Scorecard
 from pcl_detect.training.fitting.experiment import DEV, Experiment
 from pcl_detect.training.outcome import Outcome
 from stages.common import CORPUS
-from studies.results import has_row, record_rows
-from studies.scores import Row, cell_file, figures_of, fitted_cell, hash_of, measure_of, run_columns
+from studies.results import record_rows, recorded_hashes
+from studies.scores import Row, figures_of, fitted_cell, hash_of, measure_of, run_columns
 from studies.semeval.comparisons import COMPARED_MEASURES
+from studies.semeval.draws import delete_draws, save_draws
 from studies.semeval.plan import CELL_KEY, Cell, experiment_of
 from studies.semeval.published import published_f1
 from studies.semeval.settings import Settings
@@ -26,7 +27,7 @@ def run_cells(cells: list[Cell], settings: Settings) -> None:
         print(f"Cell {number} of {len(cells)}: {cell.name}", flush=True)
         experiment = experiment_of(cell, settings, corpus)
         run_hash = hash_of(settings.main, experiment, cell.name)
-        if has_row(_file_of(cell), run_hash) and cell_file(run_hash).exists():
+        if run_hash in recorded_hashes(_file_of(cell)):
             continue
         # Another seed changes no weight.
         if cell.varies != "seed":
@@ -39,7 +40,8 @@ def _row(cell: Cell, outcome: Outcome, run_hash: str, settings: Settings) -> Row
     """The cell's scores on dev. Its bootstrap draws are kept for the comparisons."""
     dev, experiment = outcome.tests[DEV], outcome.members[0].experiment
     figures, draws = figures_of(dev, experiment.labels, COMPARED_MEASURES, ["precision", "recall"])
-    draws.to_parquet(cell_file(run_hash))
+    if not cell.varies:
+        save_draws(run_hash, draws)
     return {
         **asdict(cell),
         **figures,
@@ -71,4 +73,6 @@ def _record_cell(cell: Cell, row: Row) -> None:
     if cell.varies:
         record_rows(_file_of(cell), table, key=[*CELL_KEY, "seed", "beta"])
     else:
+        before = recorded_hashes(_file_of(cell))
         record_rows(_file_of(cell), table.drop(columns="varies"), key=CELL_KEY)
+        delete_draws(before - recorded_hashes(_file_of(cell)))

@@ -19,7 +19,8 @@ from pcl_detect.core.params import Params
 from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.paired import Difference
 from studies.results import record_rows, recorded_rows
-from studies.scores import Row, cell_file
+from studies.scores import Row
+from studies.semeval.draws import Draws, saved_draws
 from studies.semeval.plan import CELL_KEY, WEIGHTINGS
 
 # The measures that get an interval, and on which cells are compared.
@@ -31,9 +32,6 @@ _COMPARISON_KEY = ["task", "recipe", "model", "new", "old", "measure"]
 _DIFFERENCE_COLUMNS = [field.name for field in fields(Difference)]
 _COLUMNS = [*_COMPARISON_KEY, "pairs", *_DIFFERENCE_COLUMNS, "published_change"]
 
-# By a cell's hash: each compared measure on every resample.
-Draws = dict[str, pd.DataFrame]
-
 
 @dataclass(frozen=True)
 class _Contrast:
@@ -44,12 +42,10 @@ class _Contrast:
 
 
 def record_comparisons(params: Params) -> None:
-    """A comparison stays as it is committed, unless all of its cells have run on this machine."""
+    """A comparison stays as it is committed, unless all of its cells have their draws."""
     corpus = params.corpus.source
     cells = recorded_rows("semeval", corpus)
-    files = {run_hash: cell_file(run_hash) for run_hash in cells["hash"]}
-    draws = {run_hash: pd.read_parquet(file) for run_hash, file in files.items() if file.exists()}
-    comparisons = compare_cells(cells, draws).assign(corpus=corpus)
+    comparisons = compare_cells(cells, saved_draws(cells["hash"])).assign(corpus=corpus)
     record_rows("semeval/comparisons", comparisons, _COMPARISON_KEY)
 
 

@@ -18,7 +18,7 @@ recipes:
     category_epochs: 4
   paper:
     models: [distilbert, bert]
-    only: {task: pcl, weighting: ens, keyword: true}
+    only: {task: pcl, weighting: null, keyword: true}
     max_tokens: 256
     bfloat16: true
     training:
