@@ -144,7 +144,9 @@ stages:
         - src/pcl_detect/training
       outs:
         - data/held_out/${item}.csv
+        - data/out_of_fold/${item}.csv
         - metrics/details/${item}.json: *uncached
+        - metrics/scored/${item}.csv: *uncached
         - metrics/predictions/${item}.csv: *uncached
       metrics:
         - metrics/${item}.json: *uncached

@@ -10,10 +10,11 @@ beta:  # of ens
   pcl: 0.9997
   categories: 0.99
 ratio:  # training negatives per positive; empty keeps them all
-seed: 1
+seed: 1  # or a list, to train each and report the means
 validation:
   share: 0.15
   seed: 0
+  folds:  # cross-validate on this many folds of train; empty holds out only the share
 
 # A change to these two trains nothing again.
 device: auto  # auto, cpu, cuda or mps

@@ -11,7 +11,7 @@ from benchmarks.prediction import Work, rows_per_second
 from pcl_detect.core.params import Committee, Phrases, load_params
 from pcl_detect.evaluation.results import write_results
 from pcl_detect.training.assembly import scorer_of
-from pcl_detect.training.cross_validation import FOLDS, fold_scores
+from pcl_detect.training.cross_validation import fold_scores
 from pcl_detect.training.fitting.fit import fitted
 from pcl_detect.training.fitting.plan import Planner
 from pcl_detect.training.outcome import Member, Outcome
@@ -20,6 +20,7 @@ from studies.results import study_commit
 
 LAYERS = ((2,), (3,), (4,), (6,), (8,), (10,), (2, 3), (3, 4), (4, 6), (6, 10))
 ROWS = 128
+FOLDS = 3
 METHOD = "benchmarks.depth: mean of three folds of train, one seed"
 TABLE = Path("metrics/ablations/trunk_depth.csv")
 
@@ -39,11 +40,13 @@ def outcomes(held: ExitStack) -> dict[tuple[int, ...], Outcome]:
         # From the deepest, whose pass keeps the others' states too.
         for depth in sorted({depth for layers in LAYERS for depth in layers}, reverse=True)
     }
-    params = params.model_copy(update={"model": entries, "models": list(entries)})
+    validation = params.validation.model_copy(update={"folds": FOLDS})
+    changes = {"model": entries, "models": list(entries), "validation": validation}
+    params = params.model_copy(update=changes)
     planner = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA)
     store, members = store_of(params), []
     for entry in entries:
-        for name, planned in planner.members(entry, FOLDS).items():
+        for name, planned in planner.members(entry).items():
             experiment = replace(planned, tests={}, checks={})
             runs = held.enter_context(fitted({name: experiment}, store))
             members.append(Member(name, experiment, runs[name]))
@@ -67,7 +70,7 @@ def _measured(found: dict[tuple[int, ...], Outcome]) -> Results:
     speeds = rows_per_second(sides, ROWS)
     table = pd.DataFrame(
         {"layers": " and ".join(map(str, layers)), "rows_per_second": speeds[str(max(layers))]}
-        | fold_scores(outcome).iloc[-1][["pcl", "categories"]].to_dict()
+        | {name: fold_scores(outcome)["mean"][name] for name in ("pcl", "categories")}
         for layers, outcome in found.items()
     )
     write_results(TABLE, table.assign(method=METHOD, commit=study_commit()))

@@ -27,6 +27,7 @@ FEATURES = Path("data/features")
 RUNS = Path("data/runs")
 MODELS = Path("data/models")
 HELD_OUT = Path("data/held_out")
+OUT_OF_FOLD = Path("data/out_of_fold")
 
 METRICS = Path("metrics")
 PLOTS = Path("plots")

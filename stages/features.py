@@ -1,6 +1,7 @@
 """Write the TF-IDF matrices or tokenized pairs of each of an entry's runs."""
 
 from pcl_detect.core.params import OnEncoder, Params
+from pcl_detect.training.fitting.entry_runs import EntryRuns
 from pcl_detect.training.fitting.features import write_features
 from pcl_detect.training.fitting.plan import Planner
 from stages.common import CORPUS, FEATURES, OTHER_CORPORA, SPLIT, replacing, run
@@ -13,10 +14,10 @@ def features(params: Params, name: str) -> None:
             from pcl_detect.features.encoders import check_encoder
 
             check_encoder(entry, recipe)
-    experiments = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA).members(name)
+    planned = EntryRuns.of(Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA), name)
     with replacing(FEATURES / name) as folder:
-        for member, experiment in experiments.items():
-            write_features(experiment, folder / member)
+        for owner in dict.fromkeys(planned.feature_owners.values()):
+            write_features(planned.experiments[owner], folder / owner)
 
 
 if __name__ == "__main__":

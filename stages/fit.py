@@ -2,6 +2,7 @@
 
 from pcl_detect.core.params import Params, Transformer
 from pcl_detect.training.fitting.archive import save_runs
+from pcl_detect.training.fitting.entry_runs import EntryRuns
 from pcl_detect.training.fitting.fit import fitted
 from pcl_detect.training.fitting.plan import Planner
 from stages.common import CORPUS, FEATURES, OTHER_CORPORA, RUNS, SPLIT, run, store_of
@@ -14,8 +15,9 @@ def fit(params: Params, name: str) -> None:
             from pcl_detect.features.encoders import check_encoder
 
             check_encoder(entry, recipe)
-    experiments = Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA).members(name)
-    with fitted(experiments, store_of(params), FEATURES / name) as runs:
+    planned = EntryRuns.of(Planner.of_files(params, CORPUS, SPLIT, OTHER_CORPORA), name)
+    features = {member: FEATURES / name / owner for member, owner in planned.feature_owners.items()}
+    with fitted(planned.experiments, store_of(params), features) as runs:
         save_runs(runs, RUNS / f"{name}.zip")
 
 

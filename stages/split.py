@@ -20,7 +20,7 @@ def split(params: Params) -> None:
         share=params.validation.share,
         split_seed=params.validation.seed,
         ratio=params.ratio,
-        seed=params.seed,
+        seed=params.seeds[0],
     )
     for name, rows in vars(parts).items():
         print(f"{name}: {len(rows)} rows, {rows[PCL].sum()} of them PCL")

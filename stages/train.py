@@ -10,7 +10,7 @@ from pcl_detect.training.assembly import assemble
 from pcl_detect.training.cards.card import CARD_FILE, write_card
 from pcl_detect.training.cards.notes import notes_of
 from pcl_detect.training.doubts import cautions_on
-from pcl_detect.training.entry import saved_outcome, trained_on
+from pcl_detect.training.entry import saved_outcomes, trained_on
 from pcl_detect.training.fitting.entry_settings import settings_of
 from pcl_detect.training.fitting.experiment import DEV
 from pcl_detect.training.fitting.plan import Planner
@@ -22,9 +22,10 @@ def train(params: Params, name: str) -> None:
     own_dev = planner.main_corpus(name) == params.corpus.source
     keep_edited_card(MODELS / name / CARD_FILE)
     with (
-        saved_outcome(planner, name, RUNS / f"{name}.zip") as outcome,
+        saved_outcomes(planner, name, RUNS / f"{name}.zip") as outcomes,
         replacing(MODELS / name) as folder,
     ):
+        outcome = outcomes[planner.seed]
         validation = outcome.validation(outcome.sections[0])
         warnings = [*doubts_about(validation), *cautions_on(outcome)]
         arithmetic = sorted({member.run.facts["arithmetic"] for member in outcome.members})
@@ -32,7 +33,7 @@ def train(params: Params, name: str) -> None:
         write_card(
             folder,
             params.model[name].encoder,
-            settings_of(params, name) | {"trained_in": arithmetic},
+            settings_of(params, name) | {"seed": planner.seed, "trained_in": arithmetic},
             {_title(params, test, own_dev): scorecard for test, scorecard in outcome.tests.items()},
             params.device,
             validation=validation,

@@ -21,7 +21,7 @@ from stages.common import store_of
 
 # A row of a result file, or a part of one, by column.
 Row = dict[str, Any]
-# The name of a cell's one run, and of the folder of its features.
+# The name of a cell's one run.
 CELL = "cell"
 # The columns that the catalogue of measures knows by another name.
 _CATALOGUE_NAMES = {"f1_tuned": "f1", "macro_f1": "mean_class_f1"}
@@ -38,7 +38,7 @@ def fitted_cell(
 ) -> Iterator[Outcome]:
     """Record the cell inside the block: until that ends, an interruption loses no training."""
     experiments = {CELL: experiment}
-    with fitted(experiments, store_of(params), features) as runs:
+    with fitted(experiments, store_of(params), {CELL: features} if features else None) as runs:
         yield Outcome.of(experiment.recipe, experiments, runs)
 
 

@@ -14,7 +14,7 @@ from studies.domains.search import best_candidate
 from studies.domains.settings import FOLDER, Settings
 from studies.domains.views import Views
 from studies.results import read_table, record_rows, recorded_hashes
-from studies.scores import CELL, Row, fitted_cell, hash_of
+from studies.scores import Row, fitted_cell, hash_of
 
 _UNAVAILABLE_KEY = ["test", "train", "ratio", "shots"]
 
@@ -36,14 +36,14 @@ def run_setup(setup: Setup, model: str, views: Views) -> None:
         return
 
     with TemporaryDirectory() as scratch:
-        write_features(experiment, features := Path(scratch, CELL))
+        write_features(experiment, features := Path(scratch))
         chosen = f"recipe={settings.transformers.recipe}"
         if search:
             best = best_candidate(search, experiment, features, settings.study)
             chosen = f"{search.key}={search.values[best]:g}"
             experiment = replace(experiment, recipe=search.candidates()[best])
         scorer = SetupScorer(setup, experiment, views)
-        with fitted_cell(settings.main, experiment, Path(scratch)) as outcome:
+        with fitted_cell(settings.main, experiment, features) as outcome:
             rows = scorer.model_rows({"model": model, "chosen": chosen}, outcome, run_hash)
             if _brings_the_baselines(model, settings):
                 rows += scorer.baseline_rows()

@@ -87,7 +87,7 @@ def test_a_committee_on_folds_is_a_detector_like_any_other(project, encoders, pa
 
 def test_a_student_follows_its_teachers_committed_logits(project, corpus, parts):
     project.set({"models": ["tiny"], "model.tiny.teacher": "svm", "model.tiny.teacher_share": 1})
-    assert "stages.cross_validate svm" in project.stages("fit", fails=True)
+    assert "copy data/out_of_fold/svm.csv there" in project.stages("fit", fails=True)
     # A teacher that finds PCL nearly everywhere, with its rows in another order.
     logits = (4 - 3 * corpus[list(LABELS)]).assign(corpus="sample", id=corpus["id"]).iloc[::-1]
     untaught = project.runs("tiny")["tiny"].logits["dev"]

@@ -53,7 +53,7 @@ def passes(monkeypatch):
 
 
 def test_it_learns_labels_and_takes_every_check(workshop, recipe):
-    headline, details = summarise(workshop.outcome("phrases", {"phrases": recipe}))
+    headline, details = summarise({1: workshop.outcome("phrases", {"phrases": recipe})})
     # Chance is 0.3, and the encoder is random.
     assert headline["pcl"]["average_precision"] > 0.4
     assert list(details["clauses"]["categories"]) == list(CATEGORIES)

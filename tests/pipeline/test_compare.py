@@ -3,72 +3,21 @@
 import re
 import shlex
 
-import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
-from sklearn.metrics import average_precision_score, f1_score
+from sklearn.metrics import average_precision_score
 from support.command import pcl
 from support.project import Project
+from support.scored import simulated
 
-from pcl_detect.core.labels import CATEGORIES, LABELS
-from pcl_detect.evaluation.comparison import compare_predictions
+from pcl_detect.core.labels import LABELS
 from pcl_detect.evaluation.gold import gold_table
 from pcl_detect.evaluation.results import write_results
+from pcl_detect.evaluation.scored_rows import as_table
 
 
-def simulated(seed, skills, labels=("pcl",), articles=100):
-    """Gold and each model's answers. An article's three rows share their label and most errors."""
-    random = np.random.default_rng(seed)
-    group = np.repeat(np.arange(articles), 3)
-    gold = pd.DataFrame({"id": [f"{row:04d}" for row in range(len(group))], "group": group})
-    models = [gold[["id"]].copy() for _ in skills]
-    for label in labels:
-        gold[label] = (random.random(articles) < 0.3).astype(int)[group]
-        difficulty = random.normal(0, 0.7, articles)[group]
-        for answers, skill in zip(models, skills, strict=True):
-            error = random.normal(0, 0.7, articles)[group] + random.normal(0, 0.2, len(group))
-            raw = skill * (gold[label] - 0.5) + difficulty + error
-            answers[label], answers[f"{label}_score"] = (raw > 0).astype(int), expit(raw).round(6)
-    return gold, *models
-
-
-def verdicts(skills, runs):
-    comparisons = (compare_predictions(*simulated(seed, skills)) for seed in range(runs))
-    return pd.DataFrame(
-        {name: change.test.verdict for name, change in each.changes.items()} for each in comparisons
-    )
-
-
-def test_equally_good_models_differ_about_one_time_in_twenty():
-    alarms = (verdicts([1.5, 1.5], 200) != "within noise").mean()
-    assert alarms.between(0.015, 0.09).all(), alarms
-
-
-def test_a_real_gap_is_found():
-    assert (verdicts([1.0, 2.5], 20)["pcl.average_precision"] == "better").mean() >= 0.9
-
-
-def test_figures_and_row_counts_match_a_direct_count():
-    gold, old, new = simulated(0, [1, 2], LABELS)
-    found, names = compare_predictions(gold, old, new), list(CATEGORIES)
-    ranking, categories = (
-        found.changes[m] for m in ("pcl.average_precision", "categories.macro_f1")
-    )
-    assert ranking.old == pytest.approx(average_precision_score(gold["pcl"], old["pcl_score"]))
-    assert categories.new == pytest.approx(f1_score(gold[names], new[names], average="macro"))
-    changed = old["pcl"] != new["pcl"]
-    assert found.fixed["pcl"] == (changed & (new["pcl"] == gold["pcl"])).sum()
-    assert found.broken["pcl"] == (changed & (old["pcl"] == gold["pcl"])).sum()
-
-
-def test_only_average_precision_makes_a_change_worse():
-    gold, good, bad = simulated(0, [3, 0.5], LABELS)
-    never_flags = compare_predictions(gold, good, good.assign(pcl=0))
-    assert never_flags.changes["pcl.f1"].test.verdict == "worse"
-    assert not never_flags.is_worse
-    assert compare_predictions(gold, good, bad).is_worse
-    assert compare_predictions(gold, good, bad.drop(columns=["pcl", "pcl_score"])).is_worse
+def save(path, held_out, dev=None):
+    write_results(path, as_table({"held_out": held_out, "dev": dev or held_out}))
 
 
 def test_the_gold_table_holds_no_text(parts):
@@ -79,17 +28,24 @@ def test_the_gold_table_holds_no_text(parts):
 
 @pytest.fixture
 def history(tmp_path, monkeypatch):
-    """A project in a subfolder of a repository. HEAD has a good model, the workspace a bad one."""
-    gold, good, bad = simulated(0, [3, 0.5])
+    """A project in a subfolder of a repository. HEAD has a good model, the workspace a bad one.
+
+    The two commits before HEAD have only the predictions that earlier releases kept, and the
+    first has no gold labels either.
+    """
+    good, bad = simulated(0, [3, 0.5])
     repository, root = Project(tmp_path), tmp_path / "project"
     (root / ".dvc").mkdir(parents=True)
     repository.run("git", "init", "--quiet")
-    write_results(root / "metrics/predictions/svm.csv", good)
+    predictions = good.first.drop(columns="pcl_untuned").reset_index()
+    write_results(root / "metrics/predictions/svm.csv", predictions)
     repository.commit()
-    write_results(root / "metrics/gold.csv", gold)
+    write_results(root / "metrics/gold.csv", good.gold.reset_index())
     repository.commit()
-    write_results(root / "metrics/predictions/svm.csv", bad)
-    write_results(root / "metrics/predictions/a|b.csv", good[::-1])
+    save(root / "metrics/scored/svm.csv", good)
+    repository.commit()
+    save(root / "metrics/scored/svm.csv", bad)
+    save(root / "metrics/scored/a|b.csv", good.only(good.gold.index[::-1]))
     monkeypatch.chdir(root / "metrics")
     return root / "metrics"
 
@@ -97,48 +53,93 @@ def history(tmp_path, monkeypatch):
 def test_the_command_reports_and_fails_only_when_asked(history, capsys):
     assert pcl("compare", "HEAD") is None
     shown = capsys.readouterr().out
-    assert "From HEAD to workspace, on 300 rows" in shown
-    assert "not the training seed" in shown
+    assert "From HEAD to workspace" in shown
+    assert "pcl.f1_untuned" in shown
+    assert "svm: one seed, so the intervals cover the rows and not the training seed" in shown
     assert "a|b is left out. HEAD has no a|b, only svm." in shown
     assert "worse for svm" in pcl("compare", "HEAD", "--fail-if-worse")
     assert pcl("compare", "workspace", "HEAD", "--fail-if-worse") is None
 
 
-def test_a_model_that_was_not_rerun_gets_one_line(history, capsys):
-    write_results(history / "predictions/same.csv", simulated(0, [3])[1])
+def test_the_verdict_and_the_gate_follow_the_held_out_rows_whatever_dev_says(history, capsys):
+    good, bad = simulated(0, [3, 0.5])
+    save(history / "scored/svm.csv", held_out=good, dev=bad)
+    assert pcl("compare", "HEAD", "--fail-if-worse", "--md") is None
+    (line,) = re.findall(r".* pcl.average_precision .*", capsys.readouterr().out)
+    *_, verdict, dev_old, dev_new, _ = (cell.strip() for cell in line.strip("|").split("|"))
+    assert verdict == "within noise"
+    assert float(dev_new) < float(dev_old) - 0.2
+    save(history / "scored/svm.csv", held_out=bad, dev=good)
+    assert "worse for svm" in pcl("compare", "HEAD", "--fail-if-worse")
+
+
+def test_a_model_without_common_held_out_rows_gets_no_verdict_and_passes_no_gate(history, capsys):
+    good, better = simulated(0, [3, 4])
+    save(history / "scored/svm.csv", better.only(better.gold.index[:150]), better)
+    for old, reason in (("HEAD", "hold out different rows"), ("HEAD~", "does not have its held")):
+        assert pcl("compare", old) is None
+        assert pcl("compare", old, "--fail-if-worse") == 2
+        shown = capsys.readouterr()
+        assert reason in shown.out
+        assert "no verdict on svm" in shown.err
+        ranking = average_precision_score(good.gold["pcl"], good.first["pcl_score"])
+        assert re.search(rf"pcl.average_precision +not judged +{ranking:.4f}", shown.out)
+
+
+def test_models_that_were_not_rerun_share_one_line(history, capsys):
+    good, other = simulated(0, [3, 2])
+    save(history / "scored/same.csv", good)
     Project(history).commit()
-    write_results(history / "predictions/svm.csv", simulated(0, [3, 2])[2])
-    for options in ([], ["--md"], ["--model", "same", "--rows", "--fail-if-worse"]):
+    save(history / "scored/svm.csv", other)
+    for options in ([], ["--md"]):
         assert pcl("compare", "HEAD", *options) is None
-        shown = capsys.readouterr().out
-        (line,) = [line for line in shown.splitlines() if "same:" in line or "same " in line]
-        assert line.startswith("same: not rerun")
-        assert ("pcl.f1" in shown) == ("same" not in options)
+        lines = capsys.readouterr().out.replace("\\", "").splitlines()
+        assert [line for line in lines if "same" in line or "a|b" in line] == [
+            "Not rerun, or reached by no change: a|b, same."
+        ]
+    assert pcl("compare", "HEAD", "--model", "same", "--rows", "--fail-if-worse") is None
+    assert "pcl.f1" not in capsys.readouterr().out
+
+
+def test_a_release_that_only_adds_the_scored_rows_has_rerun_nothing(history, capsys):
+    assert pcl("compare", "HEAD~", "HEAD", "--fail-if-worse") is None
+    assert "Not rerun, or reached by no change: svm." in capsys.readouterr().out
 
 
 def test_rows_are_matched_by_id_and_names_stay_text_in_markdown(history, capsys):
-    # The first commit has no gold labels of its own.
-    assert pcl("compare", "HEAD~", "--model", "svm:a|b", "--md") is None
-    lines = capsys.readouterr().out.splitlines()
-    changes = [line for line in lines if line.startswith(r"| svm:a\|b | pcl.")]
-    assert len(changes) == 4
-    assert all(line.endswith("+0.0000 to +0.0000 | within noise |") for line in changes)
+    for old, count, verdict in (("HEAD", 5, "within noise"), ("HEAD~2", 4, "not judged")):
+        assert pcl("compare", old, "--model", "svm:a|b", "--md") is None
+        lines = capsys.readouterr().out.splitlines()
+        changes = [line for line in lines if line.startswith(r"| svm:a\|b | pcl.")]
+        assert len(changes) == count
+        assert all(verdict in line and line.endswith("+0.0000 to +0.0000 |") for line in changes)
 
 
 @pytest.mark.parametrize(
-    ("file", "damage", "message"),
+    ("damage", "message"),
     [
-        ("gold.csv", lambda text: text.replace(",0\n", ",1\n", 1), "different rows or labels"),
-        ("predictions/svm.csv", lambda text: text.replace("0001", "1"), "on other rows"),
-        ("predictions/svm.csv", lambda text: text.replace("0001", "0002"), "distinct ids"),
-        ("predictions/svm.csv", lambda text: "<<<<<<< HEAD\n" + text, "is damaged"),
-        ("predictions/svm.csv", lambda text: text[:-9], "is damaged"),
-        ("predictions/svm.csv", lambda text: "", "is damaged"),
+        (lambda text: text.replace(",0000,1,", ",0000,0,"), "different rows or labels"),
+        (lambda text: text.replace(",0001,", ",1,"), "different rows or labels"),
+        (lambda text: text.replace(",0001,", ",0002,"), "distinct ids"),
+        (lambda text: text.replace(",0000,1,", ",0000,2,"), "labels that are 0 or 1"),
+        (lambda text: "<<<<<<< HEAD\n" + text, "is damaged"),
+        (lambda text: text[:-9], "is damaged"),
+        (lambda text: text[:-9] + "\n", "is damaged"),
+        (lambda text: "", "is damaged"),
     ],
 )
-def test_what_cannot_be_compared_is_refused_with_its_cause(history, file, damage, message):
-    (history / file).write_text(damage((history / file).read_text()))
+def test_what_cannot_be_compared_is_refused_with_its_cause(history, damage, message):
+    (file := history / "scored/svm.csv").write_text(damage(file.read_text()))
     assert message in pcl("compare", "HEAD")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"), [("0001", "1", "on other rows"), ("0001", "0002", "distinct ids")]
+)
+def test_an_earlier_releases_predictions_must_fit_their_labels(history, old, new, message):
+    (history / "scored/svm.csv").unlink()
+    (file := history / "predictions/svm.csv").write_text(file.read_text().replace(old, new, 1))
+    assert message in pcl("compare", "HEAD", "--model", "svm")
 
 
 @pytest.mark.parametrize("name", ["trunk", "origin/trunk", "HEAD~"])
@@ -159,6 +160,6 @@ def test_a_gate_in_a_shallow_clone_exits_2_and_says_how_to_fetch(
 def test_unknown_names_and_places_are_refused(history, monkeypatch):
     assert "Cannot read mian" in pcl("compare", "mian")
     assert "has no svn, only svm" in pcl("compare", "HEAD", "--model", "svn")
-    assert "has metrics/gold.csv" in pcl("compare", "HEAD~", "HEAD~")
+    assert "has metrics/gold.csv" in pcl("compare", "HEAD~2", "HEAD~2")
     monkeypatch.chdir(history.parents[1])
     assert "not inside of a DVC repository" in pcl("compare", "HEAD")

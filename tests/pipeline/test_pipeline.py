@@ -25,8 +25,10 @@ def test_the_results_have_their_public_names(trained, parts):
             f"pcl.{name}"
             for name in ("f1", "precision", "recall", "average_precision", "f1_untuned")
         ),
+        "pcl.f1_flagging_everything",
         *("categories.macro_f1", "categories.macro_f1_untuned"),
-        *("validation.f1", "validation.average_precision", "spans.f1"),
+        *("validation.f1", "validation.average_precision", "validation.f1_untuned"),
+        *("spans.f1", "spans.f1_highlighting_everything"),
     ]
     predictions = pd.read_csv(trained.root / "metrics/predictions/svm.csv", dtype={"id": str})
     assert list(predictions) == ["id", *(label + end for label in LABELS for end in ("", "_score"))]
@@ -51,10 +53,12 @@ def test_a_new_weighting_only_trains_and_its_diff_needs_no_cache(project, tmp_pa
     assert "metrics/svm.json" in table
     assert len(table.splitlines()) <= 23
     compared = project.run("pcl", "compare", "HEAD", "isns")
-    scores = json.loads(project.results()["metrics/tiny.json"])["pcl"]
-    assert re.search(
-        rf"tiny +pcl.average_precision +\S+ +{scores['average_precision']:.4f}", compared
-    )
+    scores = json.loads(project.results()["metrics/tiny.json"])
+    for name in ("average_precision", "f1_untuned"):
+        held_out, dev = (f"{scores[part][name]:.4f}" for part in ("validation", "pcl"))
+        assert re.search(
+            rf"tiny +pcl.{name} +\S+ +{held_out} .* {dev} +\S+ to \S+$", compared, re.M
+        )
 
     project.commit()
     project.run("git", "clone", ".", tmp_path / "clone")
@@ -96,7 +100,7 @@ def test_the_documented_experiment_table_shows_the_validation_scores(project):
         *(
             f"metrics/{model}.json:validation.{measure}"
             for model in ("svm", "tiny")
-            for measure in ("f1", "average_precision")
+            for measure in ("f1", "average_precision", "f1_untuned")
         ),
     }
 

@@ -1,7 +1,5 @@
 """Hard negatives, and the cross-validation that judges a recipe."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -95,17 +93,3 @@ def test_folds_score_each_training_row_once_and_never_dev(corpus, parts):
     for train, held_out in folds:
         assert set(train["group"]).isdisjoint(held_out["group"])
         assert set(train.index).isdisjoint(parts.dev.index)
-
-
-def test_cross_validation_keeps_its_scores_and_logits_and_changes_no_result(project, parts):
-    before, command = project.results(), ("python", "-m", "stages.cross_validate")
-    *folds, mean = map(
-        float, re.search(r"^pcl (.*)", project.run(*command, "svm"), re.M)[1].split()
-    )
-    assert len(set(folds)) == 3
-    assert mean == pytest.approx(np.mean(folds), abs=0.001)
-    scores = pd.read_csv(project.root / "metrics/cross_validation/svm.csv")
-    assert scores["pcl"].tolist() == pytest.approx([*folds, mean], abs=0.001)
-    logits = pd.read_csv(project.root / "metrics/out_of_fold/svm.csv", dtype={"id": str})
-    assert sorted(logits["id"]) == sorted([*parts.train["id"], *parts.validation["id"]])
-    assert before.items() < project.results().items()

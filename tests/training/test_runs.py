@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import huggingface_hub
 import numpy as np
-import pandas as pd
 import pytest
 from support.tiny import tiny_phrases, tiny_recipe
 
@@ -31,7 +30,6 @@ from pcl_detect.training.fitting.features import write_pairs
 from pcl_detect.training.fitting.fit import fitted, key_of
 from pcl_detect.training.fitting.layout import Layout
 from pcl_detect.training.phrases import fit as phrases
-from stages import cross_validate
 
 
 def zero_the_end(path):
@@ -189,6 +187,8 @@ def test_a_teachers_logits_go_only_to_the_texts_that_they_are_of(workshop, tmp_p
     with chdir(tmp_path):
         logits.to_csv("metrics/out_of_fold/svm.csv", index=False)
         assert taught(rows, "svm", "table")["pcl_target"].notna().all()
+        with pytest.raises(PclError, match="none of the training rows"):
+            taught(workshop.parts.train, "svm", "table")
         moved = rows.assign(text=np.roll(rows["text"], 1))
         with pytest.raises(PclError, match=f"other texts than {len(rows)} of the rows"):
             taught(moved, "svm", "table")
@@ -197,18 +197,14 @@ def test_a_teachers_logits_go_only_to_the_texts_that_they_are_of(workshop, tmp_p
             taught(rows, "svm", "table")
 
 
-def test_an_interrupted_cross_validation_writes_nothing_and_keeps_its_finished_runs(
-    workshop, tmp_path, monkeypatch, trainings
-):
-    planner = workshop.planner()
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cross_validate, "SPLIT", tmp_path)
-    monkeypatch.setattr(cross_validate.Planner, "of_files", lambda *_: planner)
-    with pytest.raises(KeyboardInterrupt):
-        cross_validate.cross_validate(planner.params, "svm")
-    assert not (tmp_path / "metrics").exists()
-    cross_validate.cross_validate(planner.params, "svm")
-    assert len(pd.read_csv("metrics/out_of_fold/svm.csv")) == 180
+def test_an_interrupted_cross_validation_keeps_its_finished_runs(workshop, tmp_path, trainings):
+    validation = workshop.params.validation.model_copy(update={"folds": 3})
+    experiments = workshop.planner(validation=validation).members("svm")
+    store = Store(tmp_path / "store", tmp_path / "checkpoints", "cpu")
+    with pytest.raises(KeyboardInterrupt), fitted(experiments, store):
+        pass
+    with fitted(experiments, store) as runs:
+        assert list(runs) == ["svm.1", "svm.2", "svm.3"]
     assert len(trainings) == 4
 
 

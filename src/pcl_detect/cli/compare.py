@@ -18,23 +18,26 @@ def compare(
     ] = None,
     markdown: Annotated[bool, Option("--md", help="Print Markdown.")] = False,
     rows: Annotated[
-        bool, Option("--rows", help="List the rows fixed and broken, with their text.")
+        bool, Option("--rows", help="List the held-out rows fixed and broken, with their text.")
     ] = False,
     fail_if_worse: Annotated[
         bool,
         Option(
             "--fail-if-worse",
-            help="Exit 1 if average precision fell beyond noise, and 2 on an error.",
+            help="Exit 1 if held-out average precision fell beyond noise, and 2 if that cannot "
+            "be judged.",
         ),
     ] = False,
 ) -> None:
-    """Tell a change in the dev scores from noise."""
+    """Tell a change in the scores from noise, on the held-out rows of train."""
     # As a gate, it keeps status 1 for "worse".
     with exit_as_failed_on_error() if fail_if_worse else nullcontext():
-        from pcl_detect.pipeline.compare import as_text, compare
+        from pcl_detect.pipeline.compare import compare
+        from pcl_detect.pipeline.compare_text import as_text
 
         report = compare(old, new, models or ())
         print(as_text(report, markdown, rows))
-    worse = [model for model, comparison in report.comparisons.items() if comparison.is_worse]
-    if fail_if_worse and worse:
-        raise PclError(f"Average precision is worse for {', '.join(worse)}.")
+        if fail_if_worse and report.unjudged and not report.worse:
+            raise PclError(f"There is no verdict on {', '.join(report.unjudged)}.")
+    if fail_if_worse and report.worse:
+        raise PclError(f"Held-out average precision is worse for {', '.join(report.worse)}.")

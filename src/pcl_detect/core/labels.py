@@ -27,3 +27,8 @@ def target_column(label: str) -> str:
 
 def score_column(label: str) -> str:
     return f"{label}_score"
+
+
+def untuned_column(label: str) -> str:
+    """The model's own decision, before calibration."""
+    return f"{label}_untuned"

@@ -3,7 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    model_validator,
+)
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -17,6 +25,11 @@ CorpusName = Literal["dpm", "sample", "starter", "table", "talkdown", "ucc"]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+# Told apart by their form, so that a bad value gets one message and not one for each.
+Seeds = Annotated[
+    Annotated[Seed, Tag("one")] | Annotated[list[Seed], Field(min_length=1), Tag("several")],
+    Discriminator(lambda value: "several" if isinstance(value, list) else "one"),
+]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 # It becomes part of a path and of a stage's command.
@@ -68,6 +81,8 @@ class Beta(Section):
 class Validation(Section):
     share: float = Field(gt=0, le=0.5)
     seed: Seed
+    # Cross-validation: hold out each of this many folds of train, in place of the one `share`.
+    folds: int | None = Field(default=None, ge=2, le=20)
 
 
 class Tfidf(Section):
@@ -222,7 +237,7 @@ class Params(Section):
     weighting: Weighting
     beta: Beta
     ratio: Positive | None
-    seed: Seed
+    seed: Seeds
     validation: Validation
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     checkpoint_seconds: float = Field(default=300, ge=0)
@@ -251,6 +266,23 @@ class Params(Section):
         if self.corpus.source == "ucc":
             raise ValueError("corpus.source: ucc is only for testing, under an entry's also_test")
         return self
+
+    @model_validator(mode="after")
+    def _seeds_differ(self) -> Self:
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValueError(f"seed: {self.seed} names a seed twice")
+        return self
+
+    @property
+    def seeds(self) -> list[int]:
+        """The first one's runs make the detector."""
+        return self.seed if isinstance(self.seed, list) else [self.seed]
+
+    def seeds_of(self, name: str) -> list[int]:
+        """An entry that fixes its own seeds would only repeat itself, and show no spread."""
+        recipes = [self.model[entry] for entry in self.members_of(name)]
+        follows = any(isinstance(each, Trainable) and each.seed is None for each in recipes)
+        return self.seeds if follows else self.seeds[:1]
 
     def members_of(self, name: str) -> list[str]:
         """The entries that are trained for this one: a committee's members, or itself."""
@@ -312,6 +344,8 @@ def _describe(problem: Any) -> str:
     if location[:1] == ["model"]:
         # Pydantic puts the recipe's kind after its name, but no such key exists in the file.
         del location[2:3]
+    elif location[:1] == ["seed"]:
+        del location[1:]
     if problem["type"] in ("union_tag_invalid", "union_tag_not_found"):
         kinds = (get_args(each.model_fields["kind"].annotation)[0] for each in _KINDS)
         given = f", not {problem['ctx']['tag']!r}" if "tag" in problem["ctx"] else ""

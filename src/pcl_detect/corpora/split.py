@@ -66,13 +66,16 @@ def folds_of(
     corpus: pd.DataFrame, parts: Parts, count: int
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """The rows to train on and to hold out. No dev row is in either, and no group in both."""
-    return folds_in(corpus.drop(parts.dev.index), count)
-
-
-def folds_in(rows: pd.DataFrame, count: int) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     # Imported here, as it takes a second, and most stages only load a finished split.
     from sklearn.model_selection import StratifiedGroupKFold
 
+    rows = corpus.drop(parts.dev.index)
+    of_each_class = rows.groupby(PCL)["group"].nunique().reindex([0, 1], fill_value=0)
+    if of_each_class.min() < count:
+        raise PclError(
+            f"{count} folds need as many groups with PCL rows and with plain ones, and train has "
+            f"{of_each_class[1]} and {of_each_class[0]}. Ask for fewer folds."
+        )
     folds = StratifiedGroupKFold(count, shuffle=True, random_state=0)
     for train, held_out in folds.split(rows, rows[PCL], rows["group"]):
         yield rows.iloc[train], rows.iloc[held_out]

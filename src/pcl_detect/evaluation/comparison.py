@@ -1,20 +1,32 @@
-"""Two sets of predictions for the same rows, judged against each other."""
+"""Two models' answers for the same rows, judged against each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from pcl_detect.core.labels import CATEGORIES, PCL, score_column
+from pcl_detect.core.labels import CATEGORIES, PCL, score_column, untuned_column
 from pcl_detect.evaluation import measures
 from pcl_detect.evaluation.bootstrap import resampled
-from pcl_detect.evaluation.catalogue import MEASURES
+from pcl_detect.evaluation.catalogue import HEADLINE, MEASURES
 from pcl_detect.evaluation.measures import Counts
 from pcl_detect.evaluation.paired import Difference
+from pcl_detect.evaluation.scorecard import Measure
+from pcl_detect.evaluation.scored_rows import ScoredRows
+from pcl_detect.evaluation.seed_noise import change_and_draws
+
+_COLUMNS: dict[str, Callable[[str], str]] = {
+    "flagged": str,
+    "untuned": untuned_column,
+    "scores": score_column,
+}
 
 
 @dataclass(frozen=True)
 class Change:
+    # Means over the seeds.
     old: float
     new: float
     test: Difference
@@ -23,11 +35,10 @@ class Change:
 @dataclass(frozen=True)
 class Comparison:
     changes: dict[str, Change]
-    # For `pcl` and `categories`: the rows that became wholly right there, and that ceased to be.
-    fixed: dict[str, int]
-    broken: dict[str, int]
-    # By id, whether each such row was `fixed` or `broken`, with a column for each subtask.
-    rows: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
+    # For `pcl` and `categories`: the ids that became wholly right there, and that ceased to be,
+    # by the two sides' detectors.
+    fixed: dict[str, list[str]] = field(repr=False)
+    broken: dict[str, list[str]] = field(repr=False)
 
     @property
     def is_worse(self) -> bool:
@@ -38,8 +49,9 @@ class Comparison:
         )
 
 
-def shared_sections(*tables: pd.DataFrame) -> dict[str, list[str]]:
+def shared_sections(*sides: ScoredRows) -> dict[str, list[str]]:
     sections = {PCL: [PCL], "categories": list(CATEGORIES)}
+    tables = [table for side in sides for table in (side.gold, side.first)]
     return {
         section: labels
         for section, labels in sections.items()
@@ -47,49 +59,72 @@ def shared_sections(*tables: pd.DataFrame) -> dict[str, list[str]]:
     }
 
 
-def compare_predictions(gold: pd.DataFrame, old: pd.DataFrame, new: pd.DataFrame) -> Comparison:
-    """The three tables hold the same rows in one order, and at least one subtask in common."""
-    sections = shared_sections(gold, old, new)
-
-    def gaps(counts: Counts) -> Counts:
-        before, after = (_headline(gold, side, sections, counts) for side in (old, new))
-        return np.stack([after[name] - before[name] for name in before], axis=-1)
-
-    before, after = (_headline(gold, side, sections, np.ones(len(gold))) for side in (old, new))
-    changes = {}
-    for name, draws in zip(before, resampled(gaps, gold["group"]).T, strict=True):
-        was, now = float(before[name]), float(after[name])
-        changes[name] = Change(was, now, Difference.of(now - was, draws))
-
-    fixed, broken, rows = {}, {}, pd.DataFrame(index=gold.index)
+def compare_rows(old: ScoredRows, new: ScoredRows) -> Comparison:
+    """The two hold the same rows and gold labels, and at least one subtask in common."""
+    sections = shared_sections(old, new)
+    changes, fixed, broken = {}, {}, {}
     for section, labels in sections.items():
+        known = pd.concat([new.gold[labels], old.first[labels], new.first[labels]], axis=1).dropna()
+        before, after = old.only(known.index), new.only(known.index)
+        for name, (was, now) in _by_seed(before, after, labels, PCL not in sections).items():
+            means = (float(np.mean([runs[0] for runs in side.values()])) for side in (was, now))
+            test = Difference.of(*change_and_draws(was, now))
+            changes[f"{section}.{name}"] = Change(next(means), next(means), test)
         was_right, is_right = (
-            (side[labels].to_numpy() == gold[labels].to_numpy()).all(axis=1) for side in (old, new)
+            side.first[labels].eq(after.gold[labels]).all(axis=1) for side in (before, after)
         )
-        fixed[section] = int(np.sum(is_right & ~was_right))
-        broken[section] = int(np.sum(was_right & ~is_right))
-        rows[section] = np.where(is_right == was_right, "", np.where(is_right, "fixed", "broken"))
-    return Comparison(changes, fixed, broken, rows[rows.ne("").any(axis=1)])
+        fixed[section] = known.index[is_right & ~was_right].tolist()
+        broken[section] = known.index[was_right & ~is_right].tolist()
+    return Comparison(changes, fixed, broken)
 
 
-def _headline(
-    gold: pd.DataFrame, given: pd.DataFrame, sections: dict[str, list[str]], counts: Counts
-) -> dict[str, Counts]:
-    def ranking(label: str) -> Counts:
-        scores = given[score_column(label)].to_numpy(float)
-        return measures.average_precision(gold[label].to_numpy(bool), scores, counts)
+def _by_seed(
+    old: ScoredRows, new: ScoredRows, labels: list[str], ranks_categories: bool
+) -> dict[str, list[dict[int, Counts]]]:
+    """Each measure that both sides can give: on the rows, and then on each resample of them."""
+    sides = [
+        {
+            seed: _measures(new.gold, answers, labels, ranks_categories)
+            for seed, answers in side.answers.items()
+        }
+        for side in (old, new)
+    ]
+    of_old, of_new = (next(iter(side.values())) for side in sides)
 
-    values = {}
-    if PCL in sections:
-        truth, flagged = (table[PCL].to_numpy(bool) for table in (gold, given))
-        # The untuned decision is not in the predictions.
-        kept = {"flagged": flagged, "scores": given[score_column(PCL)].to_numpy(float)}
-        for name, (measure, reads, headline) in MEASURES.items():
-            if headline and reads in kept:
-                values[f"pcl.{name}"] = measure(truth, kept[reads], counts)
-    if labels := sections.get("categories"):
-        truths, flags = (table[labels].to_numpy(bool) for table in (gold, given))
-        values["categories.macro_f1"] = measures.macro_f1(truths, flags, counts)
-        if PCL not in sections:
-            values["categories.average_precision"] = np.mean(list(map(ranking, labels)), axis=0)
-    return values
+    def values(measure: Measure) -> Counts:
+        return np.append(measure(np.ones(len(new.gold))), resampled(measure, new.gold["group"]))
+
+    return {
+        name: [{seed: values(each[name]) for seed, each in side.items()} for side in sides]
+        for name in of_new
+        if name in of_old
+    }
+
+
+def _measures(
+    gold: pd.DataFrame, answers: pd.DataFrame, labels: list[str], ranks_categories: bool
+) -> dict[str, Measure]:
+    truth = gold[labels].to_numpy(bool)
+    # Predictions from before the untuned decision was kept lack its columns.
+    given = {
+        reads: answers[names].to_numpy(float if reads == "scores" else bool)
+        for reads, column in _COLUMNS.items()
+        if set(names := list(map(column, labels))) <= set(answers)
+    }
+    if labels == [PCL]:
+        return {
+            name: partial(MEASURES[name].function, truth[:, 0], given[reads][:, 0])
+            for name in HEADLINE
+            if (reads := MEASURES[name].reads) in given
+        }
+    found: dict[str, Measure] = {
+        name: partial(measures.macro_f1, truth, given[reads])
+        for name, reads in (("macro_f1", "flagged"), ("macro_f1_untuned", "untuned"))
+        if reads in given
+    }
+    if ranks_categories:
+        pairs = list(zip(truth.T, given["scores"].T, strict=True))
+        found["average_precision"] = lambda counts: np.mean(
+            [measures.average_precision(*pair, counts) for pair in pairs], axis=0
+        )
+    return found

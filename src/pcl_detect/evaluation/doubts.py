@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcl_detect.core.labels import PCL
-from pcl_detect.evaluation.scorecard import Scorecard
+from pcl_detect.evaluation.scorecard import FLAGGING_EVERYTHING, Scorecard
 
 # With fewer rows of a class, the interval of its recall is wider than ±0.14.
 ENOUGH_OF_EACH_CLASS = 50
@@ -15,8 +15,7 @@ def doubts_about(held_out: Scorecard) -> list[str]:
         return []
     section, doubts = held_out.label_measures(PCL, ["roc_auc", "f1"]), []
     values, (low, high) = held_out.values(section), held_out.interval(section["roc_auc"])
-    always = flagging_everything(held_out)
-    everything = always.values(always.label_measures(PCL, ["f1"]))["f1"]
+    everything = held_out.values(held_out.trivial(PCL))[FLAGGING_EVERYTHING]
     if low <= 0.5:
         doubts.append(
             "It is no better than chance, as far as its held-out rows can tell: its ROC AUC is "

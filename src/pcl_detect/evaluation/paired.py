@@ -8,7 +8,7 @@ import numpy as np
 from pcl_detect.evaluation.bootstrap import DECIMALS, interval
 from pcl_detect.evaluation.measures import Counts
 
-Verdict = Literal["better", "worse", "within noise", "not rerun"]
+Verdict = Literal["better", "worse", "within noise"]
 
 
 @dataclass(frozen=True)

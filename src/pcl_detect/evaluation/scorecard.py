@@ -16,6 +16,7 @@ from pcl_detect.evaluation.measures import Counts, Flags
 from pcl_detect.models.calibration import Calibration, Scores, counts_of, decide
 
 Measure = Callable[[Counts], Counts]
+FLAGGING_EVERYTHING = "f1_flagging_everything"
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,19 @@ class Scorecard:
         return {name: self.values(section) for name, section in self.headline_measures().items()}
 
     def for_choosing(self) -> dict[str, float]:
-        """F1 and average precision of PCL or, for a model without it, over the categories."""
+        """Of PCL or, for a model without it, the means over the categories."""
         labels = [PCL] if PCL in self.calibrations else self.categories
         table = pd.DataFrame([self.values(self.label_measures(label)) for label in labels])
+        names = ("f1", "average_precision", "f1_untuned")
+        return {name: round(float(table[name].mean()), DECIMALS) for name in names}
+
+    def trivial(self, label: str) -> dict[str, Measure]:
+        """What rules that never read the text would score."""
+        gold = self.rows[label].to_numpy(bool)
+        everything, commoner = np.ones_like(gold), np.full_like(gold, gold.mean() > 0.5)
         return {
-            name: round(float(table[name].mean()), DECIMALS) for name in ("f1", "average_precision")
+            FLAGGING_EVERYTHING: partial(measures.f1, gold, everything),
+            "accuracy_of_commoner_class": partial(MEASURES["accuracy"].function, gold, commoner),
         }
 
     def values(self, section: dict[str, Measure], only: Flags | None = None) -> dict[str, float]:
@@ -115,11 +124,12 @@ class Scorecard:
 
     def _label_details(self, label: str) -> dict[str, Any]:
         gold, flagged, _ = self._flags([label])
-        section = self.label_measures(label, MEASURES)
+        section = self.label_measures(label, MEASURES) | self.trivial(label)
         details: dict[str, Any] = self.values(section)
         if label != PCL:
             on_pcl_rows = self.values(section, only=self.rows[PCL].to_numpy(bool))
             details["f1_on_pcl_rows"] = on_pcl_rows["f1"]
+            details[f"{FLAGGING_EVERYTHING}_on_pcl_rows"] = on_pcl_rows[FLAGGING_EVERYTHING]
         return details | {
             "f1_interval": self.interval(section["f1"]),
             "threshold": round(self.calibrations[label].threshold, DECIMALS),

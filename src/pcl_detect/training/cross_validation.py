@@ -7,34 +7,34 @@ from pcl_detect.core.labels import PCL
 from pcl_detect.evaluation.bootstrap import DECIMALS
 from pcl_detect.evaluation.measures import average_precision
 from pcl_detect.training.fitting.distillation import TEXT_DIGEST, text_digests
-from pcl_detect.training.outcome import Outcome
+from pcl_detect.training.outcome import Member, Outcome
 
-# For an entry that names no `folds` of its own.
-FOLDS = 3
 LOGIT_DECIMALS = 3
 
 
-def fold_scores(outcome: Outcome) -> pd.DataFrame:
-    """Average precision on each fold's held-out rows, and its mean over the folds."""
-    folds = sorted({member.name.partition(".")[2] for member in outcome.members})
-    table = pd.DataFrame([_scores(outcome, fold) for fold in folds])
-    if categories := [label for label in outcome.mix.labels if label != PCL]:
-        table.insert(2, "categories", table[categories].mean(axis=1))
-    mean = table.drop(columns="fold").mean().to_dict()
-    mean |= {"fold": "mean", "positives": table["positives"].sum()}
-    return pd.concat([table, pd.DataFrame([mean])]).round(DECIMALS)
+def fold_scores(outcome: Outcome) -> dict[str, dict[str, float]]:
+    """Average precision on each fold's held-out rows, and its mean. Empty without folds."""
+    members = {member.fold: member for member in outcome.members if member.fold}
+    table = pd.DataFrame({str(fold): _scores(outcome, members[fold]) for fold in sorted(members)})
+    if members:
+        table["mean"] = table.mean(axis=1)
+    return {
+        str(fold): {str(name): round(score, DECIMALS) for name, score in scores.dropna().items()}
+        for fold, scores in table.items()
+    }
 
 
-def _scores(outcome: Outcome, fold: str) -> dict[str, object]:
-    member = next(each for each in outcome.members if each.name.partition(".")[2] == fold)
+def _scores(outcome: Outcome, member: Member) -> dict[str, float]:
     rows, logits = outcome.held_out
     of_fold = rows.index.isin([(0, row) for row in member.experiment.validation[0].table.index])
     rows, logits = rows[of_fold], logits[of_fold]
-    scores: dict[str, object] = {"fold": fold, "positives": rows[PCL].sum()}
-    for label, column in zip(outcome.mix.labels, logits.T, strict=True):
-        gold, once = rows[label].to_numpy(bool), np.ones(len(rows))
-        unscored = np.isnan(column).any()
-        scores[label] = np.nan if unscored else float(average_precision(gold, column, once))
+    scores = {
+        label: float(average_precision(rows[label].to_numpy(bool), column, np.ones(len(rows))))
+        for label, column in zip(outcome.mix.labels, logits.T, strict=True)
+        if not np.isnan(column).any()
+    }
+    if categories := [score for label, score in scores.items() if label != PCL]:
+        scores["categories"] = float(np.mean(categories))
     return scores
 
 

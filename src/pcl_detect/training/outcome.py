@@ -21,7 +21,7 @@ from pcl_detect.training.fitting.run import Run
 
 @dataclass(frozen=True)
 class Member:
-    # The entry's name, with `.2` for the run that holds out fold 2.
+    # The entry's name, with `.2` if it holds out fold 2, and `.seed-3` for that later seed.
     name: str
     experiment: Experiment
     run: Run
@@ -29,6 +29,11 @@ class Member:
     @property
     def entry(self) -> str:
         return self.name.partition(".")[0]
+
+    @property
+    def fold(self) -> int | None:
+        number = self.name.partition(".")[2].partition(".")[0]
+        return int(number) if number.isdigit() else None
 
     @property
     def kind(self) -> Literal["classical", "transformer", "phrases"]:

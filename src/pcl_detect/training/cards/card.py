@@ -19,7 +19,7 @@ from pcl_detect.detector.detector import Detector
 from pcl_detect.detector.folder import load_manifest
 from pcl_detect.evaluation.checks import flagged_in, joined_scores
 from pcl_detect.evaluation.probes import PROBES, all_probes, flagged_by
-from pcl_detect.evaluation.scorecard import Scorecard
+from pcl_detect.evaluation.scorecard import FLAGGING_EVERYTHING, Scorecard
 from pcl_detect.training.cards.notes import sealed
 
 # The manifest does not list it, so a copy of the folder may have another.
@@ -93,6 +93,7 @@ def _scores(test: str, scorecard: Scorecard) -> list[dict[str, Any]]:
     sections = scorecard.headline_measures()
     if PCL in sections:
         sections[PCL] |= scorecard.label_measures(PCL, ["roc_auc"])
+        sections[PCL][FLAGGING_EVERYTHING] = scorecard.trivial(PCL)[FLAGGING_EVERYTHING]
     return [
         {
             "test": test,
@@ -120,6 +121,8 @@ def _metadata(
             metric_value=score["value"],
         )
         for score in scores
+        # It is no result of the detector's.
+        if not score["name"].endswith(FLAGGING_EVERYTHING)
     ]
     restricted = any(SOURCES[source].research_only for source in sources if source in SOURCES)
     return ModelCardData(

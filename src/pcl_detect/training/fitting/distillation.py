@@ -19,13 +19,18 @@ def text_digests(rows: pd.DataFrame) -> list[str]:
 def taught(train: pd.DataFrame, teacher: str, corpus: str) -> pd.DataFrame:
     """The rows with the teacher's probabilities, where it has any for them."""
     path = out_of_fold_file(teacher)
-    advice = f"`python -m stages.cross_validate {teacher}` writes them. Or set teacher to null."
+    advice = (
+        f"Run `dvc exp run -S 'models=[{teacher}]' -S ++validation.folds=3`, and copy "
+        f"data/out_of_fold/{teacher}.csv there. Or set teacher to null."
+    )
     if not path.is_file():
         raise PclError(f"teacher: there are no logits of {teacher} in {path}. {advice}")
     logits = pd.read_csv(path, dtype={"id": str, TEXT_DIGEST: str}).set_index("id")
     if logits["corpus"].ne(corpus).any():
         raise PclError(f"teacher: the logits in {path} are not of the corpus {corpus}. {advice}")
     logits = logits.reindex(train["id"])
+    if logits["corpus"].isna().all():
+        raise PclError(f"teacher: {path} has none of the training rows. {advice}")
     if TEXT_DIGEST in logits:
         theirs = logits[TEXT_DIGEST]
         if moved := int((theirs.notna() & (theirs.to_numpy() != text_digests(train))).sum()):

@@ -14,7 +14,7 @@ _ROW_KEYS = {"folds", "train_on", "also_train", "also_validate", "also_test"}
 def settings_of(params: Params, name: str) -> dict[str, Any]:
     """In the layout of params.yaml, but for `fold_count` and a hash of each teacher's logits."""
     recipes = {entry: params.model[entry] for entry in (name, *params.members_of(name))}
-    shared = {"task", "weighting", "beta", "ratio", "seed", "validation"}
+    shared = {"task", "weighting", "beta", "ratio", "validation"}
     if any(isinstance(each, Trainable) and not each.encoder for each in recipes.values()):
         shared.add("tfidf")
     teachers = {
@@ -24,6 +24,7 @@ def settings_of(params: Params, name: str) -> dict[str, Any]:
     }
     on_folds = any(isinstance(each, Trainable) and each.folds for each in recipes.values())
     return params.model_dump(include=shared) | {
+        "seed": seeds if len(seeds := params.seeds_of(name)) > 1 else seeds[0],
         "corpus": {"source": params.corpus.source},
         "model": {entry: recipe.model_dump() for entry, recipe in recipes.items()},
         **({"teachers": teachers} if teachers else {}),
@@ -38,8 +39,8 @@ def feature_settings_of(params: Params, name: str) -> dict[str, Any]:
     for entry, recipe in recipes:
         assert isinstance(recipe, Trainable)
         own = recipe.model_dump(include=_ROW_KEYS) | {"ratio": [params.ratio, recipe.ratio]}
-        if (params.ratio, recipe.ratio) != (None, None):
-            own["seed"] = [params.seed, recipe.seed]
+        if seed_picks_rows(params, name):
+            own["seed"] = [params.seeds_of(name), recipe.seed]
         if isinstance(recipe, OnEncoder):
             own |= {"encoder": recipe.encoder.model_dump(), "depths": recipe.depths}
         else:
@@ -47,6 +48,13 @@ def feature_settings_of(params: Params, name: str) -> dict[str, Any]:
         members[entry] = own
     shared = {"source": params.corpus.source, "validation": params.validation.model_dump()}
     return shared | {"members": members}
+
+
+def seed_picks_rows(params: Params, name: str) -> bool:
+    """Only then do an entry's seeds need features of their own."""
+    recipes = [params.model[entry] for entry in params.members_of(name)]
+    ratios = [params.ratio, *(each.ratio for each in recipes if isinstance(each, Trainable))]
+    return any(ratio is not None for ratio in ratios)
 
 
 def corpora_of(params: Params) -> list[str]:

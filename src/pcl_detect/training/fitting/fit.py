@@ -30,7 +30,7 @@ _CODE_DIGEST = fingerprint(None, CODE)
 
 @contextmanager
 def fitted(
-    experiments: Mapping[str, Experiment], store: Store, features: Path | None = None
+    experiments: Mapping[str, Experiment], store: Store, features: Mapping[str, Path] | None = None
 ) -> Iterator[dict[str, Run]]:
     """Train each, and yield their runs, whose files last until the block has ended well.
 
@@ -48,7 +48,7 @@ def fitted(
             if len(experiments) > 1:
                 print(f"Run {number} of {len(experiments)}: {name}", flush=True)
             if not store.holds(folder := homes[keys[name]] / "run"):
-                given = features and features / name
+                given = features[name] if features else None
                 store.put(folder, partial(_fit, experiment, given, store, folder.parent), {})
             runs[name] = Run(folder)
         yield runs

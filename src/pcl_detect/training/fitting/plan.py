@@ -1,7 +1,7 @@
 """From an entry under `model` in params.yaml to its experiments."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -23,7 +23,9 @@ class Planner:
     params: Params
     # A corpus and its parts, by name.
     load: Callable[[str], tuple[pd.DataFrame, Parts]]
-    _checks: dict[str, dict[str, Rows]] = field(default_factory=dict, init=False, compare=False)
+    # It plans for this one of `params.seeds`.
+    seed_index: int = 0
+    _checks: dict[str, dict[str, Rows]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of_files(cls, params: Params, corpus_file: Path, split_file: Path, others: Path) -> Self:
@@ -46,50 +48,60 @@ class Planner:
         """The corpus that gives this entry its labels, validation and thresholds."""
         return self._recipe(self.params.members_of(name)[0]).train_on or self.params.corpus.source
 
-    def members(self, name: str, folds: int | None = None) -> dict[str, Experiment]:
+    @property
+    def seed(self) -> int:
+        return self.params.seeds[self.seed_index]
+
+    def for_each_seed(self, name: str) -> list[Self]:
+        count = len(self.params.seeds_of(name))
+        return [replace(self, seed_index=index) for index in range(count)]
+
+    def members(self, name: str) -> dict[str, Experiment]:
         """Every experiment whose logits make up this entry, by a name for its run."""
         self.params.check_committee(name)
+        ending = f".seed-{self.seed}" if self.seed_index else ""
         return {
-            run: experiment
+            run + ending: experiment
             for entry in self.params.members_of(name)
-            for run, experiment in self.experiments(entry, folds).items()
+            for run, experiment in self._experiments(entry)
         }
 
-    def experiments(self, entry: str, folds: int | None = None) -> dict[str, Experiment]:
-        """One for each fold that the entry names, or else each of `folds`, or else just one."""
-        if numbers := sorted(set(self._recipe(entry).folds)):
-            folds = FOLD_COUNT
-        if not folds:
-            parts = self.parts_of(entry)[1]
-            return {entry: self._experiment(entry, parts.train, parts.validation)}
-        return {
-            f"{entry}.{number}": experiment
-            for number, experiment in enumerate(self.on_folds(entry, folds), start=1)
-            if number in numbers or not numbers
-        }
-
-    def on_folds(self, entry: str, count: int) -> Iterator[Experiment]:
-        params = self.params
-        for train, held_out in folds_of(*self.parts_of(entry), count):
-            yield self._experiment(
-                entry, drop_negatives(train, params.ratio, params.seed), held_out
-            )
+    def _experiments(self, entry: str) -> Iterator[tuple[str, Experiment]]:
+        """One for each fold that the entry names, or else each of `validation.folds`, or one."""
+        corpus, parts = self.parts_of(entry)
+        numbers = self._recipe(entry).folds
+        if not (count := FOLD_COUNT if numbers else self.params.validation.folds):
+            yield entry, self._experiment(entry, parts.train, parts.validation)
+            return
+        for number, (train, held_out) in enumerate(folds_of(corpus, parts, count), start=1):
+            if number in numbers or not numbers:
+                yield f"{entry}.{number}", self._experiment(entry, self._thinned(train), held_out)
 
     def parts_of(self, name: str) -> tuple[pd.DataFrame, Parts]:
-        corpus, parts = self.load(main := self.main_corpus(name))
+        corpus, parts = self._loaded(main := self.main_corpus(name))
         if main == self.params.corpus.source:
             return corpus, parts
         if parts.train.empty:
             raise PclError(f"{main} has no train rows. Name it only under also_test.")
         # Dev comes from `corpus.source`, so this corpus need keep none of its own.
-        train = corpus.drop(parts.validation.index)
-        train = drop_negatives(train, self.params.ratio, self.params.seed)
+        train = self._thinned(corpus.drop(parts.validation.index))
         return corpus, Parts(train, parts.validation, parts.dev.iloc[:0])
+
+    def _loaded(self, name: str) -> tuple[pd.DataFrame, Parts]:
+        """`split` keeps the first seed's negatives. Each later seed draws its own."""
+        corpus, parts = self.load(name)
+        if not self.seed_index or name != self.params.corpus.source:
+            return corpus, parts
+        train = corpus.drop(parts.validation.index).drop(parts.dev.index)
+        return corpus, replace(parts, train=self._thinned(train))
+
+    def _thinned(self, train: pd.DataFrame) -> pd.DataFrame:
+        return drop_negatives(train, self.params.ratio, self.seed)
 
     def _experiment(self, entry: str, train: pd.DataFrame, validation: pd.DataFrame) -> Experiment:
         params, recipe = self.params, self.params.model[entry]
         assert not isinstance(recipe, Committee)
-        seed = params.seed if recipe.seed is None else recipe.seed
+        seed = self.seed if recipe.seed is None else recipe.seed
         main, source = self.main_corpus(entry), params.corpus.source
         corpus = self.load(main)[0]
         if isinstance(recipe, Transformer) and recipe.teacher:
@@ -134,7 +146,7 @@ class Planner:
         return {name: self._part(name, part) for name in names if name != besides}
 
     def _part(self, name: str, part: str) -> Rows:
-        corpus, parts = self.load(name)
+        corpus, parts = self._loaded(name)
         if (table := getattr(parts, part)).empty:
             raise PclError(f"{name} has no {part} rows. Name it only under also_test.")
         return Rows(corpus, table, name)
