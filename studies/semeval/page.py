@@ -64,6 +64,7 @@ def findings_of(results: Results, settings: Settings) -> Findings:
         "against_published": list(_against_published(results.cells)),
         "paper_cells": paper_cells.to_dict("records"),
         "paper_cells_not_run": list(_paper_cells_not_run(paper_cells, settings)),
+        "paper_tests": list(_paper_tests(results.comparisons)),
         "between_recipes": between_recipes[between_recipes["model"] != MEAN].to_dict("records"),
         "seeds": _spread_over_seeds(results.sweep("seed")),
         "has_plot": {
@@ -121,6 +122,13 @@ def _paper_cells_not_run(paper_cells: pd.DataFrame, settings: Settings) -> Itera
         key = tuple(getattr(cell, column) for column in PAPER_KEY)
         if cell.recipe == "paper" and key not in finished:
             yield asdict(cell) | {"published": published_f1(cell, settings.corpus)}
+
+
+def _paper_tests(comparisons: pd.DataFrame) -> Iterator[dict[str, Row]]:
+    """For each pair of `paper` cells, its comparisons by measure."""
+    tests = comparisons.query(f"recipe == 'paper' and new != 'paper' and model != '{MEAN}'")
+    for _, pair in tests.groupby(["task", "model", "new", "old"], sort=False):
+        yield {str(name): dict(row) for name, row in pair.set_index("measure").iterrows()}
 
 
 def _spread_over_seeds(sweep: pd.DataFrame) -> Row | None:

@@ -1,5 +1,8 @@
 """The SemEval study's real DAG, on the sample with a tiny model."""
 
+import re
+import shutil
+
 import pytest
 import torch
 from support.studies import (
@@ -15,6 +18,7 @@ from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import CATEGORIES
 from pcl_detect.features.devices import has_bfloat16
 from studies.semeval.__main__ import cell
+from studies.semeval.comparisons import COMPARED_MEASURES
 
 pytestmark = pytest.mark.study
 
@@ -51,7 +55,7 @@ def page_of(project):
 def test_the_table_gains_a_row_per_cell(finished):
     assert committed_rows_stay(finished)
     cells = rows_in(finished, "semeval")
-    assert cells["recipe"].value_counts().to_dict() == {"cpu": 10, "paper": 1}
+    assert cells["recipe"].value_counts().to_dict() == {"cpu": 10, "paper": 4}
     assert cells["hash"].is_unique
     # The paper recipe asks for bfloat16, which only some processors grant.
     granted = "bfloat16" if has_bfloat16(torch.device("cpu")) else "float32"
@@ -68,8 +72,8 @@ def test_the_table_gains_a_row_per_cell(finished):
     assert (categories["f1_pcl_only"] >= categories["f1"]).all()
     recall = cells[cells["recipe"] == "cpu"].groupby("weighting")["recall"].mean()
     assert recall["ins"] > recall["none"]
-    # Seven contrasts for each subtask and one between the recipes, on three measures.
-    assert len(rows_in(finished, "semeval/comparisons")) == 45
+    # Seven contrasts for each subtask, six under `paper` and four between the recipes.
+    assert len(rows_in(finished, "semeval/comparisons")) == 24 * len(COMPARED_MEASURES)
 
 
 def test_the_study_leaves_the_main_pipelines_files_alone(planned, finished):
@@ -95,10 +99,27 @@ def test_one_cell_runs_alone_and_reaches_the_page(planned, finished, tmp_path, m
     assert "| bert, PCL, `ens` | not run |" in page_of(project)
     assert "These cells were not run" in page_of(project)
     cell(params_of(project), "paper-bert-pcl-ens")
-    assert "| not run |" not in page_of(project)
+    assert "| bert, PCL, `ens` | not run |" not in page_of(project)
     assert "come from the model-written sample" in page_of(project)
     alone = rows_in(project, "semeval")[["task", "recipe", "weighting", "f1", "average_precision"]]
     assert len(alone) == len(alone.merge(rows_in(finished, "semeval"))) == 2
+
+
+def test_cells_of_different_machines_are_tested_in_pairs(planned, finished, tmp_path, monkeypatch):
+    project = planned.copy(tmp_path / "project")
+    monkeypatch.chdir(project.root)
+    draws = project.root / "metrics/studies/semeval/draws"
+    committed = set(draws.glob("*.csv"))
+    cell(params_of(project), "paper-bert-pcl-ens")
+    shutil.rmtree(project.root / "data/studies")
+    cell(params_of(project), "paper-bert-pcl-none")
+    [line] = re.findall(r"\| bert, PCL: `ens` against `none` .*", page_of(project))
+    assert line in page_of(finished)
+
+    project.set({"recipes.paper.max_tokens": 24}, PARAMS)
+    cell(params_of(project), "paper-bert-pcl-ens")
+    kept = {path.stem for path in set(draws.glob("*.csv")) - committed}
+    assert kept == set(rows_in(project, "semeval")["hash"])
 
 
 def test_a_finished_cell_is_not_trained_again(finished, tmp_path, monkeypatch, capsys):
