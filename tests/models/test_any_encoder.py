@@ -37,7 +37,8 @@ def folder(request, encoders, tmp_path_factory):
 
 
 def test_states_are_those_of_the_whole_stock_model_on_each_text_alone(folder, corpus):
-    texts = [*corpus["text"][:3], ""]
+    # Their lengths are in no order, so that they are grouped and must be put back.
+    texts = [*corpus["text"][:3], "", *corpus["text"][3:8]]
     tokens = tokenize_pairs(load_tokenizer(folder), texts, None, 128).tokens
     found = states_at(load_encoder(folder, None, 2), tokens, [1, 2])
     stock = transformers.AutoModel.from_pretrained(folder)

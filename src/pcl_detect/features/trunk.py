@@ -28,6 +28,8 @@ CODE = [
     )
 ]
 _CODE_DIGEST = code_digest(CODE)
+# The shortest sequence in a padded pass, as a share of the longest.
+_LIKE_LENGTH = 0.8
 
 
 def mixed_precision(encoder: Encoder, device: torch.device) -> torch.autocast:
@@ -63,11 +65,27 @@ def states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, 
 
 
 def _stock_states_at(model: Any, tokens: Tokens, depths: Collection[int]) -> dict[int, Tensor]:
-    states = stock_forward(model, tokens, output_hidden_states=True).hidden_states
-    real = padding_mask(tokens.lengths.tolist(), model.device)
     # Layers that normalise their input and not their output, as T5's do, can outgrow float16.
     largest = torch.finfo(torch.float16).max
-    return {depth: states[depth][real].float().clamp(-largest, largest).half() for depth in depths}
+    found: dict[int, list[Tensor]] = {depth: [] for depth in depths}
+    groups = _of_like_length(tokens.lengths.tolist())
+    for group in map(tokens.take, groups):
+        states = stock_forward(model, group, output_hidden_states=True).hidden_states
+        real = padding_mask(group.lengths.tolist(), model.device)
+        for depth, parts in found.items():
+            parts.append(states[depth][real].float().clamp(-largest, largest).half())
+    order = np.argsort(tokens.places(np.concatenate(groups)))
+    return {depth: torch.cat(parts)[order] for depth, parts in found.items()}
+
+
+def _of_like_length(lengths: list[int]) -> list[list[int]]:
+    """The stock pass pads, and in one batch of news paragraphs that would double its work."""
+    groups: list[list[int]] = []
+    for sequence in sorted(range(len(lengths)), key=lambda n: -lengths[n]):
+        if not groups or lengths[sequence] < _LIKE_LENGTH * lengths[groups[-1][0]]:
+            groups.append([])
+        groups[-1].append(sequence)
+    return groups
 
 
 def trunk_states(model: Any, tokens: Tokens, frozen_layers: int) -> Tensor:
