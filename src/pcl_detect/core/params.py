@@ -182,7 +182,6 @@ class Transformer(_OnEncoder):
     pooling: Pooling = "first"
     train_embeddings: bool = True
     layer_decay: float = Field(default=1, gt=0, le=1)
-    span_weight: float = Field(default=0, ge=0)
     teacher: ModelName | None = None
     teacher_share: float = Field(default=0.5, ge=0, le=1)
 

@@ -73,17 +73,10 @@ class Network:
         """From `token_states`, for a model whose layers are known."""
         release_cached_memory(states.device)
         if self.pooling == "mean":
-            return self.logits_of(self.layers[-1](states, lengths), lengths)
-        return self._head(_first_tokens(self.layers[-1], states, lengths))
-
-    def logits_of(self, last_states: Tensor, lengths: list[int]) -> Tensor:
-        """From what leaves the last layer."""
-        mean = self.pooling == "mean"
-        return self._head(
-            torch.stack([each.mean(0) if mean else each[0] for each in last_states.split(lengths)])
-        )
-
-    def _head(self, pooled: Tensor) -> Tensor:
+            sequences = self.layers[-1](states, lengths).split(lengths)
+            pooled = torch.stack([sequence.mean(0) for sequence in sequences])
+        else:
+            pooled = _first_tokens(self.layers[-1], states, lengths)
         # In bfloat16, logits would have three digits and many ties.
         with torch.autocast(pooled.device.type, enabled=False):
             return cast(Tensor, family_of(self.model.config).head(self.model, pooled.float()))

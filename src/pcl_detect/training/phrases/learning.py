@@ -3,13 +3,14 @@
 import math
 
 import numpy as np
+import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.labels import PCL
+from pcl_detect.core.labels import LABELS, PCL
 from pcl_detect.core.params import Phrases
 from pcl_detect.corpora.spans import with_spans
 from pcl_detect.features.pairs import Pairs
@@ -18,7 +19,6 @@ from pcl_detect.models.phrases.heads import Heads, HeadSettings
 from pcl_detect.models.phrases.reading import members_of
 from pcl_detect.training.fitting.checkpoint import Checkpoint
 from pcl_detect.training.fitting.job import Job
-from pcl_detect.training.fitting.span_targets import SpanTargets
 from pcl_detect.training.fitting.steps import (
     batches_of,
     begin_step,
@@ -75,7 +75,7 @@ class _Learner:
 
         plain = is_plain(job, recipe)
         learns_spans = recipe.span_weight and not with_spans(job.train).empty
-        self.spans = SpanTargets(job.train, plain, pairs) if learns_spans else None
+        self.spans = _SpanTargets(job.train, plain, pairs) if learns_spans else None
         every = drawn(job, np.where(plain, recipe.negative_share, 1.0), recipe.epochs)
         self.sequences = pairs.first_windows(every.train.index.to_numpy())
         self.targets = targets_of(every, recipe.soft_targets, recipe.grade_targets)
@@ -108,9 +108,37 @@ class _Learner:
         outputs = _outputs(head | {"narrow": head["narrow"] * kept}, standard, members)
         loss = _loss(outputs.logits, self.targets[batch], self.weights[batch])
         if self.spans:
-            loss = loss + self.recipe.span_weight * self.spans.loss(outputs.spans, sequences)
+            targets, known = self.spans.of(sequences)
+            span_loss = _loss(outputs.spans, targets, known) / known.mean().clamp(min=1e-6)
+            loss = loss + self.recipe.span_weight * span_loss
         loss.backward()
         return loss.item()
+
+
+class _SpanTargets:
+    """Every token of a plain row is outside all spans. A PCL row without spans tells nothing."""
+
+    def __init__(self, rows: pd.DataFrame, plain: NDArray[np.bool_], pairs: Pairs) -> None:
+        self.tokens = pairs.tokens
+        self.targets = np.zeros((len(pairs.offsets), len(LABELS)), bool)
+        told = np.zeros(len(pairs.tokens), bool)
+        told[pairs.first_windows(rows.index[plain].to_numpy())] = True
+        marked = with_spans(rows)
+        sequences = pairs.first_windows(marked.index.to_numpy())
+        told[sequences] = True
+        for sequence, spans in zip(sequences, marked["spans"], strict=True):
+            places = pairs.tokens.places([sequence])
+            starts, ends = pairs.offsets[places].T
+            for span in spans:
+                inside = places[(starts < span["end"]) & (span["start"] < ends)]
+                self.targets[inside, 0] = self.targets[inside, LABELS.index(span["label"])] = True
+        in_text = pairs.offsets[:, 1] > pairs.offsets[:, 0]
+        self.known = np.repeat(told, pairs.tokens.lengths) & in_text
+
+    def of(self, sequences: NDArray[np.intp]) -> tuple[Tensor, Tensor]:
+        places = self.tokens.places(sequences)
+        targets, known = self.targets[places], self.known[places, None]
+        return torch.from_numpy(targets).float(), torch.from_numpy(known).float()
 
 
 _loss = functional.binary_cross_entropy_with_logits

@@ -9,17 +9,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from pcl_detect.core.errors import PclError
-from pcl_detect.core.labels import LABELS, target_column
+from pcl_detect.core.labels import target_column
 from pcl_detect.core.params import Transformer
 from pcl_detect.features.devices import trains_in_bfloat16
 from pcl_detect.models.network import Network, is_head
 from pcl_detect.training.fitting.checkpoint import Checkpoint
 from pcl_detect.training.fitting.job import Job
-from pcl_detect.training.fitting.span_targets import SpanTargets
 from pcl_detect.training.fitting.steps import (
     batches_of,
     begin_step,
-    is_plain,
     take_steps,
     targets_of,
     weights_of,
@@ -27,8 +25,6 @@ from pcl_detect.training.fitting.steps import (
 from pcl_detect.training.transformer.inputs import Inputs
 
 MAX_GRADIENT_NORM = 1.0
-# Most tokens are outside every span.
-FIRST_SPAN_BIAS = -3.0
 
 
 def _with_teacher(targets: Tensor, job: Job, share: float) -> Tensor:
@@ -51,16 +47,6 @@ class NetworkLearner:
         self.targets = _with_teacher(targets, job, recipe.teacher_share)
         self.weights = weights_of(job, recipe)
         self._word_gradient = _lasting_word_gradient(network)
-        self.spans = None
-        if recipe.span_weight:
-            self.spans = SpanTargets(job.train, is_plain(job, recipe), inputs.pairs)
-            # It only shapes the layers below it, and is not kept.
-            model = network.model
-            self.span_head = torch.nn.Linear(model.config.hidden_size, len(LABELS)).to(model.device)
-            torch.nn.init.constant_(self.span_head.bias, FIRST_SPAN_BIAS)
-            self.optimizer.add_param_group(
-                {"params": list(self.span_head.parameters()), "peak_lr": recipe.head_learning_rate}
-            )
 
     def step(self, step: int) -> float:
         """Learn from this step's batch, and return its loss."""
@@ -83,22 +69,11 @@ class NetworkLearner:
     def _loss(self, batch: NDArray[np.int64]) -> Tensor:
         network, device = self.network, self.network.model.device
         mixed = trains_in_bfloat16(self.recipe.encoder, device)
-        windows = self.windows[batch]
         with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
-            tokens, trunk = self.inputs.batch(network, windows)
-            if self.spans:
-                lengths = tokens.lengths.tolist()
-                states = network.layers[-1](network.token_states(tokens, trunk), lengths)
-                logits = network.logits_of(states, lengths)
-            else:
-                logits = network.logits(tokens, trunk)
-        loss = functional.binary_cross_entropy_with_logits(
+            logits = network.logits(*self.inputs.batch(network, self.windows[batch]))
+        return functional.binary_cross_entropy_with_logits(
             logits.float(), self.targets[batch].to(device), self.weights[batch].to(device)
         )
-        if self.spans:
-            span_loss = self.spans.loss(self.span_head(states.float()), windows)
-            loss = loss + self.recipe.span_weight * span_loss
-        return loss
 
 
 def fit(
