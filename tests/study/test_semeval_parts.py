@@ -107,7 +107,8 @@ def test_comparisons_are_paired_and_need_the_draws_of_every_cell():
     }
 
     def tested():
-        tests = compare_cells(cells, draws).query("task == 'pcl' and measure == 'f1'")
+        tests = compare_cells(cells, draws)
+        tests = tests.query("task == 'pcl' and recipe == 'cpu' and measure == 'f1'")
         return tests.set_index(["model", "new", "old"])[["change", "verdict", "published_change"]]
 
     tests = tested()

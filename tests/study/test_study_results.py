@@ -52,10 +52,17 @@ def test_the_commit_says_when_params_differ_from_it(tmp_path, monkeypatch):
 
 def test_every_committed_result_names_its_commit():
     for folder in ("studies", "ablations"):
-        files = list((ROOT / "metrics" / folder).rglob("*.csv"))
+        files = [f for f in (ROOT / "metrics" / folder).rglob("*.csv") if f.parent.name != "draws"]
         assert files
         for file in files:
             assert results.read_table(file)["commit"].str.fullmatch("[0-9a-f]{7,}").all(), file
+
+
+def test_all_committed_draws_are_of_a_recorded_cell():
+    cells = results.read_table(ROOT / results.result_file("semeval"))
+    draws = {file.stem for file in (ROOT / results.RESULTS).glob("semeval/draws/*.csv")}
+    assert draws
+    assert draws <= set(cells["hash"])
 
 
 def test_the_committed_pages_show_the_committed_results(monkeypatch):
