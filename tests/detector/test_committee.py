@@ -139,15 +139,16 @@ def test_errors_lists_the_surest_mistakes_with_their_text(trained, corpus, monke
     assert "dvc repro evaluate@bert" in pcl("errors", "--model", "bert")
 
 
-def test_compare_lists_the_held_out_rows_fixed_and_broken(trained, parts, monkeypatch, capsys):
+def test_compare_lists_the_held_out_rows_fixed_and_broken(trained, corpus, monkeypatch, capsys):
     monkeypatch.chdir(trained.root)
     assert pcl("compare", "HEAD", "--model", "svm:tiny", "--rows") is None
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    old, new = (pd.read_csv(f"data/held_out/{m}.csv")["pcl"] for m in ("svm", "tiny"))
+    old, new = (pd.read_csv(f"data/held_out/{m}.csv", dtype={"id": str}) for m in ("svm", "tiny"))
+    rows = old[["id"]].merge(corpus.astype({"id": str}))
     expected = {
         f"svm:tiny pcl {'fixed' if now == row.pcl else 'broken'} {row.id} {row.grade} "
         f"{row.context} {row.text}"
-        for was, now, row in zip(old, new, parts.validation.itertuples(), strict=True)
+        for was, now, row in zip(old["pcl"], new["pcl"], rows.itertuples(), strict=True)
         if was != now
     }
     assert expected

@@ -72,8 +72,8 @@ def test_the_table_gains_a_row_per_cell(finished):
     assert (categories["f1_pcl_only"] >= categories["f1"]).all()
     recall = cells[cells["recipe"] == "cpu"].groupby("weighting")["recall"].mean()
     assert recall["ins"] > recall["none"]
-    # Seven contrasts for each subtask, six under `paper` and four between the recipes.
-    assert len(rows_in(finished, "semeval/comparisons")) == 24 * len(COMPARED_MEASURES)
+    # Seven contrasts for each subtask, six under `paper` and one between the recipes.
+    assert len(rows_in(finished, "semeval/comparisons")) == 21 * len(COMPARED_MEASURES)
 
 
 def test_the_study_leaves_the_main_pipelines_files_alone(planned, finished):
@@ -81,7 +81,7 @@ def test_the_study_leaves_the_main_pipelines_files_alone(planned, finished):
 
 
 def test_ens_with_a_beta_of_zero_repeats_the_unweighted_cell(finished):
-    plain = rows_in(finished, "semeval").query("weighting == 'none'")
+    plain = rows_in(finished, "semeval").query("weighting == 'none' and recipe == 'cpu'")
     again, scores = rows_in(finished, "semeval/variations"), ["f1", "average_precision"]
     assert again.query("beta == 0")[scores].values.tolist() == plain[scores].values.tolist()
     reseeded = again.query("seed == 2 and weighting == 'none'")
@@ -106,12 +106,13 @@ def test_one_cell_runs_alone_and_reaches_the_page(planned, finished, tmp_path, m
 
 
 def test_cells_of_different_machines_are_tested_in_pairs(planned, finished, tmp_path, monkeypatch):
-    project = planned.copy(tmp_path / "project")
-    monkeypatch.chdir(project.root)
+    elsewhere, project = (planned.copy(tmp_path / name) for name in ("elsewhere", "project"))
     draws = project.root / "metrics/studies/semeval/draws"
     committed = set(draws.glob("*.csv"))
-    cell(params_of(project), "paper-bert-pcl-ens")
-    shutil.rmtree(project.root / "data/studies")
+    monkeypatch.chdir(elsewhere.root)
+    cell(params_of(elsewhere), "paper-bert-pcl-ens")
+    shutil.copytree(elsewhere.root / "metrics", project.root / "metrics", dirs_exist_ok=True)
+    monkeypatch.chdir(project.root)
     cell(params_of(project), "paper-bert-pcl-none")
     [line] = re.findall(r"\| bert, PCL: `ens` against `none` .*", page_of(project))
     assert line in page_of(finished)
