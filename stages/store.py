@@ -17,7 +17,7 @@ def store(params: Params, *options: str) -> None:
     unused = [item for item in items if not item.is_kept]
     summary = f"{len(unused)} of {len(items)} folders ({_size(sum(x.size for x in unused))})"
     if "--prune" not in options:
-        print(f"No entry uses {summary}. `pcl store --prune` removes them. Downloads are kept.")
+        print(f"Unused: {summary}. `pcl store --prune` removes those, and keeps downloads.")
         return
     remove(kept, unused)
     print(f"Removed {summary}.")

@@ -240,7 +240,7 @@ def test_pcl_store_removes_only_its_own_files_that_no_entry_uses(project):
     (unfinished / "checkpoint.pt").touch()
     for folder in (orphans[0], unfinished):
         (folder / "notes.txt").write_text("mine")
-    assert "No entry uses 4 of 7" in project.run("pcl", "store")
+    assert "Unused: 4 of 7" in project.run("pcl", "store")
     with Store(store, store).lock("busy"):
         assert "A run is using the store" in project.run("pcl", "store", "--prune", fails=True)
     assert orphans[0].name in project.run("pcl", "store", "--prune")
