@@ -11,7 +11,7 @@ from studies.pages import Findings, write_page
 from studies.results import recorded_rows
 from studies.scores import Row
 from studies.semeval.comparisons import MEAN
-from studies.semeval.plan import CELL_KEY, PAPER_KEY, cells_of
+from studies.semeval.plan import CELL_KEY, PAPER_KEY, WEIGHTINGS, cells_of
 from studies.semeval.plots import draw_plots
 from studies.semeval.published import published_f1
 from studies.semeval.settings import FOLDER, Settings
@@ -55,7 +55,7 @@ def write_page_and_plots(settings: Settings) -> None:
 
 
 def findings_of(results: Results, settings: Settings) -> Findings:
-    paper_cells = results.cells.query("recipe == 'paper'")
+    paper_cells = _by_model_and_weighting(results.cells.query("recipe == 'paper'"))
     between_recipes = results.comparisons.query("new == 'paper' and measure == 'f1'")
     return {
         "corpus": settings.corpus,
@@ -73,6 +73,12 @@ def findings_of(results: Results, settings: Settings) -> Findings:
             "beta": not results.sweep("beta").empty,
         },
     }
+
+
+def _by_model_and_weighting(cells: pd.DataFrame) -> pd.DataFrame:
+    """The result file has them in the order in which they ran."""
+    ordered = cells.assign(place=cells["weighting"].map(WEIGHTINGS.index))
+    return ordered.sort_values(["model", "task", "place"]).drop(columns="place")
 
 
 def _answers(comparisons: pd.DataFrame) -> dict[str, dict[str, str]]:
