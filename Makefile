@@ -38,7 +38,6 @@ repro: $(RUNNABLE)
 starter: $(INSTALLED)
 	"$(BIN)/dvc" exp run -S 'models=[starter]'
 	"$(BIN)/python" scripts/ship_starter.py
-	"$(BIN)/python" scripts/read_probes.py
 	cp plots/starter/calibration.png docs/starter-calibration.png
 	@echo 'Now run: git restore params.yaml dvc.lock'
 

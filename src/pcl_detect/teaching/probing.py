@@ -1,45 +1,34 @@
 """The probes as the parent reads them.
 
-Reading them takes longer than most tables of labels do, so the package keeps `starter`'s reading.
+Reading them takes longer than most tables of labels do, so the user's cache keeps the last reading.
 """
 
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 
-import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from pcl_detect.core.checkpoints import fingerprint
-from pcl_detect.core.files import whole
-from pcl_detect.detector.names import SHIPPED
+from pcl_detect.core.files import ChangedMeanwhileError, cache_folder, whole
 from pcl_detect.evaluation.probes import all_probes
 from pcl_detect.teaching.evidence import Evidence
 from pcl_detect.teaching.parents import Parent
 
-KEPT = SHIPPED / "starter_probes.safetensors"
+# An upgrade of these can change a reading.
+_CODE = [Path(__file__).parents[1] / name for name in ("core", "features", "models", "teaching")]
 
 
 def probe_evidence(parent: Parent) -> Evidence:
-    return kept_evidence(parent) or parent.evidence(all_probes()["text"])
+    """A cache that cannot be read or written costs only time."""
+    texts, path = all_probes()["text"], cache_folder() / "probes.safetensors"
+    key = {"of": fingerprint([parent.manifest.digest, parent.device, *texts], _CODE)}
+    with suppress(OSError, SafetensorError), safe_open(path, "numpy") as file:
+        if file.metadata() == key:
+            return Evidence(*map(file.get_tensor, ("sizes", "logits", "means")))
 
-
-def kept_evidence(parent: Parent) -> Evidence | None:
-    """None unless it is of this very detector and of today's probes."""
-    if not KEPT.is_file():
-        return None
-    with safe_open(KEPT, "numpy") as file:
-        if file.metadata() != _key(parent):
-            return None
-        sizes, logits, means = map(file.get_tensor, ("sizes", "logits", "means"))
-    return Evidence(sizes, logits, means.astype(np.float32))
-
-
-def keep_evidence(parent: Parent) -> None:
-    found = parent.evidence(all_probes()["text"])
-    arrays = asdict(found) | {"means": found.means.astype(np.float16)}
-    with whole(KEPT) as draft:
-        draft.write_bytes(save(arrays, _key(parent)))
-
-
-def _key(parent: Parent) -> dict[str, str]:
-    return {"of": fingerprint([parent.manifest.digest, *all_probes()["text"]], [])}
+    found = parent.evidence(texts)
+    with suppress(OSError, ChangedMeanwhileError), whole(path) as draft:
+        draft.write_bytes(save(asdict(found), key))
+    return found
