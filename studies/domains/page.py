@@ -21,8 +21,6 @@ from studies.scores import Row
 PAGE = Path("docs/domain-study.md")
 # The views to train and to test on, in the four directions of the thesis's Table A.4.
 _DIRECTIONS = [("news", "post"), ("news", "post_reply"), ("post", "news"), ("post_reply", "news")]
-# In the rows of this commit, transformers read a post and its reply as a pair, not as one text.
-_COMMIT_WITH_PAIRS = "c69290b"
 
 
 @dataclass(frozen=True)
@@ -85,12 +83,10 @@ def write_page_and_plots(corpus: str) -> None:
 
 def findings_of(results: Results) -> Findings:
     cells = results.cells
-    with_pairs = _transformers(cells[cells["commit"] == _COMMIT_WITH_PAIRS])
     return {
         "corpus": results.corpus,
         "commits": cells["commit"].unique().tolist(),
         "has_frozen_transformers": cells["chosen"].eq("recipe=cpu").any(),
-        "has_paired_replies": with_pairs[["train", "test"]].eq("post_reply").any(axis=None),
         "talkdown_is_partial": results.talkdown_is_partial,
         "talkdown_lacks_quotes": cells["quoted"].eq(False).any(),
         "transfer": _transfer(results),
