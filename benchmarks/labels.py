@@ -102,9 +102,11 @@ def measure_time() -> Results:
     rows = _comments().sample(TIMED_LABELS, random_state=0)[["text", PCL]]
     with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, PCL_CACHE=scratch):
         rows.rename(columns={PCL: "label"}).to_csv(Path(scratch, "labels.csv"), index=False)
-        predicting, first, again = (
+        # The first run warms the disk's cache, and does not count.
+        runs = {"warm.csv": "predict", "scored.csv": "predict", "one": "train", "two": "train"}
+        _, predicting, first, again = (
             _timed([PCL_COMMAND, command, "labels.csv", "-o", output], Path(scratch))
-            for command, output in (("predict", "scored.csv"), ("train", "one"), ("train", "two"))
+            for output, command in runs.items()
         )
     return {
         "train_vs_predict": round(again["cpu_seconds"] / predicting["cpu_seconds"], 2),
