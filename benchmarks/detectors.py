@@ -7,37 +7,38 @@ import pandas as pd
 
 from benchmarks.common import Results, detector_folder, export_of
 from benchmarks.prediction import EXPORTED, predicting, rows_per_second
+from benchmarks.stand_ins import stand_ins
 from pcl_detect import Detector
 from pcl_detect.core.files import read_json
 from pcl_detect.core.labels import PCL, score_column
 from pcl_detect.corpora.split import Parts
+from pcl_detect.detector.names import STARTER, locate
 from pcl_detect.evaluation.figures import figure
 from pcl_detect.evaluation.measures import average_precision
-from stages.common import CORPUS, METRICS, MODELS, SPLIT
+from stages.common import CORPUS, METRICS, SPLIT
 
-QUICK_TO_TRAIN = ("svm", "fast", "starter", "phrases", "roberta")
-# These take hours to train, so they are timed only where they have been.
-SLOW_TO_TRAIN = ("general", "best")
+NAMES = ("svm", "fast", STARTER, "phrases", "roberta", "general", "best")
+HOURS_TO_TRAIN = ("general", "best")
 ROWS, FLOAT32_ROWS = 128, 256
 PLOT = Path("docs/detectors.png")
 
 
 def measure() -> Results:
-    untrained = [name for name in SLOW_TO_TRAIN if not (MODELS / name).exists()]
-    names = [name for name in (*QUICK_TO_TRAIN, *SLOW_TO_TRAIN) if name not in untrained]
-    folders = {name: detector_folder(name) for name in names}
-    folders |= {f"{name}, int8": export_of(name) for name in EXPORTED}
-    sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
-    speeds = rows_per_second(sides, ROWS)
-    plot(names, speeds)
-    return {"detectors": {"rows": ROWS, "rows_per_second": speeds, "untrained": untrained}}
+    with stand_ins(HOURS_TO_TRAIN) as folders:
+        folders[STARTER] = locate(STARTER)
+        folders = {name: folders.get(name) or detector_folder(name) for name in NAMES}
+        folders |= {f"{name}, int8": export_of(name) for name in EXPORTED}
+        sides = {name: predicting(Detector.load(folder)) for name, folder in folders.items()}
+        speeds = rows_per_second(sides, ROWS)
+    plot(speeds)
+    return {"detectors": {"rows": ROWS, "rows_per_second": speeds}}
 
 
-def plot(names: list[str], speeds: dict[str, float]) -> None:
+def plot(speeds: dict[str, float]) -> None:
     with figure(PLOT, "Accuracy against speed", (7, 3.8)) as canvas:
         axes = canvas.add_subplot(xscale="log", xlabel="Paragraphs a second on a CPU")
         axes.set_ylabel("Dev F1, with its 95% interval")
-        for name in names:
+        for name in NAMES:
             f1 = read_json(METRICS / f"{name}.json")[PCL]["f1"]
             low, high = read_json(METRICS / "details" / f"{name}.json")["intervals"][PCL]["f1"]
             point = axes.errorbar(speeds[name], f1, [[f1 - low], [high - f1]], fmt="o", label=name)
