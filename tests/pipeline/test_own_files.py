@@ -83,7 +83,7 @@ def test_switching_or_mistyping_the_models_keeps_a_detector_and_a_note_in_it(tmp
 def test_the_documented_clean_up_loses_no_detector_and_no_edit(svm_project):
     project, page = svm_project, (ROOT / "docs/pipeline.md").read_text()
     (clean,), (back,) = (
-        re.findall(rf"^{start} [^#\n]*", page, re.M) for start in ("dvc gc", "git stash")
+        re.findall(rf"^{start} [^#\n]*", page, re.M) for start in ("dvc gc", "git stash &&")
     )
     detector = project.root / "data/models/svm"
     digest = load_manifest(detector).digest
