@@ -26,7 +26,7 @@ from benchmarks.common import Results
 from pcl_detect.core.errors import PclError, exit_on_error
 from pcl_detect.core.files import read_json, write_json
 from pcl_detect.features.devices import pick_device
-from pcl_detect.pipeline.commit import current_commit
+from pcl_detect.pipeline.git import current_commit
 
 RESULTS = Path("benchmarks/results.json")
 PAGE = Path("docs/performance.md")

@@ -8,7 +8,7 @@ from pcl_detect.detector.folder import load_manifest
 from pcl_detect.evaluation.report import draw_scores, draw_training
 from pcl_detect.evaluation.results import write_results
 from pcl_detect.evaluation.scored_rows import VALIDATION
-from pcl_detect.pipeline.commit import current_commit
+from pcl_detect.pipeline.git import current_commit
 from pcl_detect.pipeline.outputs import protect_detectors, replacing
 from pcl_detect.training import summary
 from pcl_detect.training.data import DEV

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from pcl_detect.evaluation.results import write_results
-from pcl_detect.pipeline.commit import current_commit
+from pcl_detect.pipeline.git import current_commit
 from stages.common import METRICS
 
 RESULTS = METRICS / "studies"

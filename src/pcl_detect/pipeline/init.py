@@ -1,7 +1,6 @@
 """`pcl init`: laying out a new pipeline project."""
 
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from ruamel.yaml import YAML
 
 from pcl_detect.core.errors import PclError, require_library
 from pcl_detect.core.output import new_folder
+from pcl_detect.pipeline.git import git
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the project's files inside the package; a checkout has them at its root.
@@ -52,17 +52,12 @@ def _tracked_by_a_repository(target: Path) -> bool:
     if (target / ".git").exists():
         return True
     # The status is 0 if git ignores the file, and 128 outside any repository.
-    return _git(target, "check-ignore", "--quiet", "dvc.yaml").returncode == 1
+    return git("check-ignore", "--quiet", "dvc.yaml", folder=target).status == 1
 
 
 def _start_repository(folder: Path) -> None:
-    if (done := _git(folder, "init", "--quiet")).returncode:
-        raise PclError(f"git init failed: {done.stderr.strip()}")
-
-
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    command = ["git", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if (done := git("init", "--quiet", folder=folder)).status:
+        raise PclError(f"git init failed: {done.error}")
 
 
 def _copy_template(target: Path) -> None:

@@ -1,7 +1,6 @@
 """Keeping users' files safe from the stages, which replace their outputs, and from DVC."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from ruamel.yaml import YAML
 from pcl_detect.core.errors import PclError, note
 from pcl_detect.core.files import SCRATCH, read_json, whole
 from pcl_detect.detector.files import CARD_FILE, MANIFEST_FILE
+from pcl_detect.pipeline.git import git
 
 OWN = Path("data/own")
 # In a stage's folder, it lists the files that the stage wrote. A detector has its manifest instead.
@@ -118,10 +118,11 @@ def show_change_to_git(params: Path) -> None:
 
 def keep_out_of_git(table: Path) -> None:
     """`dvc exp run` commits every dependency that git neither tracks nor ignores."""
-    listed = _git("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", table)
+    untracked = "ls-files", "-z", "--others", "--exclude-standard", "--full-name"
+    listed = git("--literal-pathspecs", *untracked, "--", table).output
     if not (names := listed.split("\0")[:-1]):
         return
-    exclude = Path(_git("rev-parse", "--git-path", "info/exclude").strip())
+    exclude = Path(git("rev-parse", "--git-path", "info/exclude").output.strip())
     exclude.parent.mkdir(exist_ok=True)
     escaped = ("".join(f"\\{c}" if c in "\\*?[ " else c for c in name) for name in names)
     with exclude.open("a", encoding="utf-8", errors="surrogateescape") as end:
@@ -130,8 +131,3 @@ def keep_out_of_git(table: Path) -> None:
         f"{table} may be private, so git now ignores it in this clone, and no experiment commits "
         "it. To commit it, use `git add --force`."
     )
-
-
-def _git(*arguments: str | Path) -> str:
-    command = ["git", "--literal-pathspecs", *map(str, arguments)]
-    return os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout)
