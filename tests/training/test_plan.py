@@ -96,3 +96,10 @@ def test_a_committee_whose_members_hold_out_different_rows_is_refused(workshop):
     }
     with pytest.raises(PclError, match="folded and naive_bayes hold out different rows"):
         workshop.spec("both", recipes)
+
+
+def test_only_the_run_that_marks_phrases_learns_to(workshop):
+    validation = workshop.params.validation.model_copy(update={"folds": 2})
+    runs = workshop.spec("roberta", seed=[1, 2], validation=validation).runs
+    assert len(runs) == 4
+    assert [name for name, run in runs.items() if run.marks] == ["roberta.1"]

@@ -6,7 +6,7 @@ Where sentences are read alone, a paragraph has a window or more for each of its
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,6 @@ from tokenizers import Encoding, Tokenizer
 
 from pcl_detect.features.sentences import Passage, list_passages, to_sentence_case
 from pcl_detect.features.tokens import TOKENS_FILE, Indices, Tokens
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _WINDOWS_FILE = "windows.safetensors"
 _ROWS_AT_ONCE = 1024
@@ -66,10 +63,6 @@ class Pairs:
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(Tokens.load(folder / TOKENS_FILE), **load_file(folder / _WINDOWS_FILE))
-
-
-def contexts_of(corpus: "pd.DataFrame", wanted: bool) -> list[str] | None:
-    return corpus["context"].tolist() if wanted and corpus["context"].ne("").any() else None
 
 
 class InputSettings(BaseModel, frozen=True):

@@ -40,7 +40,9 @@ class ClassicalEstimator:
         self.matrix = sparse.vstack(matrices, "csr")
         self.scorer = ClassicalScorer(Vocabulary.load(features[0].parent), {})
 
-    def fit(self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path) -> History:
+    def fit(
+        self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path
+    ) -> tuple[History, Scores]:
         matrix, weights = self.matrix[train.index], loss_weights(self.spec, train, self.labels)
         labels = progress_bar(self.labels, "Training", unit="label")
         for label, weight in zip(labels, weights.T, strict=True):
@@ -53,7 +55,7 @@ class ClassicalEstimator:
                 model = sklearn_estimator(self.recipe, self.spec.seed)
                 model.fit(matrix[known], gold, sample_weight=weight[known])
                 self.scorer.models[label] = as_arrays(model)
-        return History()
+        return History(), self.logits(validation.index.to_numpy())
 
     def logits(self, rows: Indices) -> Scores:
         return self.scorer.matrix_logits(self.matrix[rows])

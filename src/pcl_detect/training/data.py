@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.labels import LABELS, target_column
+from pcl_detect.core.params import Encoder
 from pcl_detect.corpora.split import Parts, drop_negatives, folds_of, split_corpus
 from pcl_detect.corpora.weighting import row_weights
 from pcl_detect.training.spec import NegativeSampling, RowSpec, RunSpec, out_of_fold_file
@@ -75,10 +76,10 @@ class RunData:
         """The training rows of the corpus that gives the labels."""
         return self.train[self.train["corpus"] == self.main_corpus]
 
-    @cached_property
-    def has_contexts(self) -> bool:
-        """Whether any corpus that trains has a keyword or other context to read."""
-        return any(self.corpora[n]["context"].ne("").any() for n in self.train["corpus"].unique())
+    def gives_keyword(self, encoder: Encoder | None) -> bool:
+        """Whether the encoder asks for a keyword or context, and a training corpus has any."""
+        contexts = (self.corpora[name]["context"] for name in self.train["corpus"].unique())
+        return bool(encoder and encoder.keyword and any(each.ne("").any() for each in contexts))
 
     @cached_property
     def digest(self) -> str:

@@ -33,7 +33,7 @@ class Featurizer:
             (own := folder / name).mkdir(parents=True)
             texts, contexts = corpus["text"].tolist(), corpus["context"].tolist()
             if encoder := self.spec.encoder:
-                keywords = contexts if encoder.keyword and self.data.has_contexts else None
+                keywords = contexts if self.data.gives_keyword(encoder) else None
                 tokenize_pairs(
                     self._tokenizer, texts, keywords, encoder.max_tokens, encoder.sentences
                 ).save(own)

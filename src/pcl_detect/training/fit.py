@@ -30,7 +30,11 @@ class Estimator(Protocol):
     # How many rows each corpus has.
     corpus_sizes: list[int]
 
-    def fit(self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path) -> History: ...
+    def fit(
+        self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path
+    ) -> tuple[History, Scores]:
+        """Train, and return the history with the trained model's logits of `validation`."""
+        ...
 
     def logits(self, rows: Indices) -> Scores:
         """Return [rows, labels]."""
@@ -54,7 +58,7 @@ def make_estimator(run: Run, features: Sequence[Path], store: Store) -> Estimato
     if run.kind == "phrases":
         from pcl_detect.training.phrases import PhraseEstimator
 
-        return PhraseEstimator(run.spec, run.labels, features, store)
+        return PhraseEstimator(run.spec, run.labels, run.reads_keyword, features, store)
     from pcl_detect.training.classical import ClassicalEstimator
 
     return ClassicalEstimator(run.spec, run.labels, features)
@@ -119,14 +123,15 @@ def _train(
     if spec.recipe.encoder:
         print(f"Fitting on {arithmetic}.", file=sys.stderr)
     estimator = make_estimator(run, [features / spec.features.key / n for n in data.corpora], store)
-    history = estimator.fit(data.train, data.validation, home)
+    history, validated = estimator.fit(data.train, data.validation, home)
 
     folder.mkdir()
-    held_out = {VALIDATION: data.validation, **data.tests}
-    logits = {name: estimator.logits(rows.index.to_numpy()) for name, rows in held_out.items()}
+    logits = {VALIDATION: validated}
+    logits |= {name: estimator.logits(rows.index.to_numpy()) for name, rows in data.tests.items()}
     marks = {}
     if spec.detector:
         estimator.save(folder)
+    if spec.marks:
         for name, rows in data.tests.items():
             marked = with_spans(rows).index.to_numpy(np.intp)
             if len(marked) and (found := estimator.marks(marked)):

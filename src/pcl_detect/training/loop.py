@@ -20,6 +20,7 @@ from pcl_detect.core.labels import PCL, target_column
 from pcl_detect.core.params import OnEncoder, Transformer
 from pcl_detect.core.progress import progress_bar
 from pcl_detect.core.store import CHECKPOINT_FILE
+from pcl_detect.features.tokens import Indices
 from pcl_detect.models.calibration import Scores
 from pcl_detect.training.run import History
 
@@ -106,6 +107,34 @@ class Objective(Protocol):
 
 
 @dataclass(frozen=True)
+class Validation:
+    """The rows that are scored after each epoch."""
+
+    rows: pd.DataFrame
+    labels: list[str]
+    # From rows' places to their logits, by the weights as they stand.
+    logits_of: Callable[[Indices], Scores]
+
+    def score(self) -> Scores:
+        return self.logits_of(self.rows.index.to_numpy())
+
+    def measure(self, logits: Scores) -> dict[str, float]:
+        """Return the loss and average precision of PCL, or else their means over the categories.
+
+        The loss is unweighted and on hard labels, so that other weightings can be compared.
+        """
+        from sklearn.metrics import average_precision_score
+
+        losses, precisions = [], []
+        for column, label in enumerate([PCL] if PCL in self.labels else self.labels):
+            known = self.rows[label].notna().to_numpy()
+            gold, scores = self.rows[label][known].to_numpy(bool), logits[known, column]
+            losses.append(np.logaddexp(0, np.where(gold, -scores, scores)).mean())
+            precisions.append(average_precision_score(gold, scores) if gold.any() else 0)
+        return {"validation_loss": fmean(losses), "validation_average_precision": fmean(precisions)}
+
+
+@dataclass(frozen=True)
 class Trainer:
     objective: Objective
     recipe: OnEncoder
@@ -127,14 +156,14 @@ class Trainer:
         optimizer.zero_grad()
         return loss
 
-    def train(self, validate: Callable[[], dict[str, float]], checkpoint: "Checkpoint") -> History:
-        """Train to the end, or until patience runs out. `validate` is called after each epoch."""
+    def train(self, validation: Validation, checkpoint: "Checkpoint") -> tuple[History, Scores]:
+        """Return the history, and the validation logits of the weights that are kept."""
         optimizer, steps = self.objective.optimizer, len(self.objective.examples.batches)
         # Where rows are sampled, the epochs are shuffled together, and each is an equal share.
         epochs = min(self.recipe.epochs, steps)
         ends = [steps * epoch // epochs for epoch in range(epochs + 1)]
         history, best = checkpoint.restore(optimizer)
-        done = len(history.losses)
+        done, logits = len(history.losses), None
         with progress_bar(
             None,
             "Training",
@@ -149,7 +178,8 @@ class Trainer:
                 history.losses.append(self.step(len(history.losses)))
                 bar.update()
                 if len(history.losses) == ends[(epoch := len(history.epochs) + 1)]:
-                    scores = {"train_loss": fmean(history.losses[ends[epoch - 1] :]), **validate()}
+                    scores = {"train_loss": fmean(history.losses[ends[epoch - 1] :])}
+                    scores |= validation.measure(logits := validation.score())
                     history.epochs.append({"epoch": epoch, **scores})
                     bar.clear()
                     shown = (f"{name.replace('_', ' ')} {x:.4f}" for name, x in scores.items())
@@ -163,7 +193,8 @@ class Trainer:
         if best:
             note(f"Keeping the weights of epoch {history.best_epoch}, the best on validation.")
             _set_weights(optimizer, best)
-        return history
+        # A run that resumed after its last step has scored no epoch.
+        return history, validation.score() if best or logits is None else logits
 
     def _is_finished(self, history: History) -> bool:
         patience = self.recipe.early_stopping_patience
@@ -181,22 +212,6 @@ class Trainer:
 
 def _best_epoch(history: History) -> int:
     return 1 + int(np.argmax([each["validation_average_precision"] for each in history.epochs]))
-
-
-def validation_scores(rows: pd.DataFrame, labels: list[str], logits: Scores) -> dict[str, float]:
-    """Return the loss and average precision of PCL, or else their means over the categories.
-
-    The loss is unweighted and on hard labels, so that runs with other weightings can be compared.
-    """
-    from sklearn.metrics import average_precision_score
-
-    losses, precisions = [], []
-    for column, label in enumerate([PCL] if PCL in labels else labels):
-        known = rows[label].notna().to_numpy()
-        gold, scores = rows[label][known].to_numpy(bool), logits[known, column]
-        losses.append(np.logaddexp(0, np.where(gold, -scores, scores)).mean())
-        precisions.append(average_precision_score(gold, scores) if gold.any() else 0)
-    return {"validation_loss": fmean(losses), "validation_average_precision": fmean(precisions)}
 
 
 class Checkpoint:

@@ -18,7 +18,7 @@ from pcl_detect.corpora.spans import with_spans
 from pcl_detect.features.families import NAMES
 from pcl_detect.features.hub import load_config, load_tokenizer
 from pcl_detect.features.layers import can_cut
-from pcl_detect.features.pairs import Pairs, contexts_of, tokenize_pairs
+from pcl_detect.features.pairs import Pairs, tokenize_pairs
 from pcl_detect.features.tokens import Indices
 from pcl_detect.models.calibration import Scores, calibrate
 from pcl_detect.models.marks import Marks
@@ -29,7 +29,7 @@ from pcl_detect.models.scorer import BatchScores
 from pcl_detect.models.torch_trunk import TorchTrunk
 from pcl_detect.models.trunk import Batch, TrunkSettings
 from pcl_detect.training.data import loss_weights
-from pcl_detect.training.loop import Checkpoint, Trainer, validation_scores
+from pcl_detect.training.loop import Checkpoint, Trainer, Validation
 from pcl_detect.training.mark_threshold import mark_threshold
 from pcl_detect.training.passages import label_passages, respell_rows
 from pcl_detect.training.phrase_losses import ExitObjective, HeadObjective
@@ -44,10 +44,16 @@ class PhraseEstimator:
     corpora: EncodedCorpora
 
     def __init__(
-        self, spec: RunSpec, labels: list[str], features: Sequence[Path], store: Store
+        self,
+        spec: RunSpec,
+        labels: list[str],
+        reads_keyword: bool,
+        features: Sequence[Path],
+        store: Store,
     ) -> None:
         assert isinstance(spec.recipe, Phrases)
         self.spec, self.recipe, self.labels, self.store = spec, spec.recipe, labels, store
+        self._reads_keyword = reads_keyword
         self._features, parts = features, list(map(Pairs.load, features))
         self._pairs = Pairs.joined(parts)
         self.corpus_sizes = [int(part.rows[-1]) + 1 for part in parts]
@@ -57,26 +63,31 @@ class PhraseEstimator:
         else:
             self._store_states(sum(self.corpus_sizes))
 
-    def fit(self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path) -> History:
+    def fit(
+        self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path
+    ) -> tuple[History, Scores]:
         """A long paragraph teaches by its first `max_tokens`, unless it is read by sentence."""
         if self.recipe.exit_layers:
             self._store_states(1 + max(train.index.max(), validation.index.max()))
         objective = self._make_objective(train)
 
-        def validate() -> dict[str, float]:
+        def logits_so_far(rows: Indices) -> Scores:
             self.heads = objective.as_heads()
-            logits = self.logits(validation.index.to_numpy())
-            return validation_scores(validation, self.labels, logits)
+            return self.logits(rows)
 
         checkpoint = Checkpoint(checkpoints, self.store.checkpoint_seconds)
-        history = Trainer(objective, self.recipe, self.spec.seed).train(validate, checkpoint)
+        held_out = Validation(validation, self.labels, logits_so_far)
+        history, logits = Trainer(objective, self.recipe, self.spec.seed).train(
+            held_out, checkpoint
+        )
         self.heads = objective.as_heads()
         if self.recipe.exit_layers:
             self.heads = self._fit_exits(objective, validation)
-        if self.spec.detector and not (marked := with_spans(validation)).empty:
+            logits = self.logits(validation.index.to_numpy())
+        if self.spec.marks and not (marked := with_spans(validation)).empty:
             threshold = mark_threshold(self.marks(marked.index.to_numpy()), marked)
             self.heads = self.heads.with_settings(mark_threshold=threshold)
-        return history
+        return history, logits
 
     def logits(self, rows: Indices) -> Scores:
         return self._score(rows, marks=False).logits.take(rows, axis=0)
@@ -109,7 +120,7 @@ class PhraseEstimator:
     def _make_objective(self, train: pd.DataFrame) -> HeadObjective:
         recipe, weights = self.recipe, weigh_rows(self.spec, train, self.labels)
         if recipe.respelled_share and len(copies := respell_rows(train, recipe.respelled_share)):
-            self._store_copies(copies, reads_keyword=contexts_of(train, True) is not None)
+            self._store_copies(copies)
             weights = np.vstack([weights, weights[train.index.get_indexer(copies.index)]])
             train = pd.concat([train, copies.set_axis(self._stored_rows + np.arange(len(copies)))])
         pairs = self.corpora.pairs
@@ -121,9 +132,9 @@ class PhraseEstimator:
         seed = self.spec.seed
         return HeadObjective(recipe, self.labels, seed, self.corpora, train, weights, pairs)
 
-    def _store_copies(self, copies: pd.DataFrame, reads_keyword: bool) -> None:
+    def _store_copies(self, copies: pd.DataFrame) -> None:
         encoder, texts = self.recipe.encoder, copies["text"].tolist()
-        contexts = copies["context"].tolist() if encoder.keyword and reads_keyword else None
+        contexts = copies["context"].tolist() if self._reads_keyword else None
         tokenizer = load_tokenizer(encoder.name, encoder.revision)
         pairs = tokenize_pairs(tokenizer, texts, contexts, encoder.max_tokens, encoder.sentences)
         with TemporaryDirectory() as scratch:
@@ -178,8 +189,7 @@ class PhraseEstimator:
 
     @cached_property
     def _trunk(self) -> TorchTrunk:
-        # It is given tokens, so it need not know whether they hold a keyword.
-        return TorchTrunk(TrunkSettings.of(self.recipe, reads_keyword=False), self.store.device)
+        return TorchTrunk(TrunkSettings.of(self.recipe, self._reads_keyword), self.store.device)
 
 
 def weigh_rows(spec: RunSpec, rows: pd.DataFrame, labels: list[str]) -> NDArray[np.float64]:

@@ -121,6 +121,7 @@ def run_spec(
         tfidf=None if recipe.encoder else tfidf,
         encoder_digest=fingerprint(None, [folder]) if folder and folder.is_dir() else None,
         detector=detector,
+        marks=detector,
     )
 
 
@@ -138,6 +139,8 @@ def ensemble_spec(params: Params, name: str) -> EnsembleSpec:
         }
         runs |= of_seed
         seeds[seed] = list(of_seed)
+    _, *others = runs
+    runs |= {run: runs[run].model_copy(update={"marks": False}) for run in others}
     recipe = params.model[name]
     return EnsembleSpec(
         runs=runs,

@@ -69,8 +69,7 @@ class Run:
 
     @property
     def reads_keyword(self) -> bool:
-        encoder = self.spec.recipe.encoder
-        return bool(encoder and encoder.keyword and self.data.has_contexts)
+        return self.data.gives_keyword(self.spec.recipe.encoder)
 
     @cached_property
     def facts(self) -> dict[str, Any]:

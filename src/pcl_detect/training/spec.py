@@ -114,8 +114,10 @@ class RunSpec(Section):
     tfidf: Tfidf | None
     # An encoder in a folder has no revision, so it counts by its files.
     encoder_digest: str | None
-    # Whether the run also keeps what only a detector needs: its weights and a highlighter.
+    # Whether the run keeps its weights, which only a detector needs.
     detector: bool
+    # Whether it also learns to mark phrases, which only the first run of a detector does.
+    marks: bool
 
     @property
     def features(self) -> FeatureSpec:

@@ -27,7 +27,7 @@ from pcl_detect.models.marks import Marks
 from pcl_detect.models.network import Network, is_head
 from pcl_detect.training.data import loss_weights
 from pcl_detect.training.highlighter import train_highlighter
-from pcl_detect.training.loop import Checkpoint, Trainer, TrainingSet, is_plain, validation_scores
+from pcl_detect.training.loop import Checkpoint, Trainer, TrainingSet, Validation, is_plain
 from pcl_detect.training.mark_threshold import mark_threshold
 from pcl_detect.training.run import CODE_DIGEST, History
 from pcl_detect.training.spec import RunSpec
@@ -58,18 +58,17 @@ class TransformerEstimator:
         if not self.network.layers:
             self._try_stock_model()
 
-    def fit(self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path) -> History:
-        def validate() -> dict[str, float]:
-            logits = self.logits(validation.index.to_numpy())
-            return validation_scores(validation, self.labels, logits)
-
+    def fit(
+        self, train: pd.DataFrame, validation: pd.DataFrame, checkpoints: Path
+    ) -> tuple[History, Scores]:
         checkpoint = Checkpoint(checkpoints, self.store.checkpoint_seconds)
-        history = self.trainer(train).train(validate, checkpoint)
-        if self.spec.detector:
+        held_out = Validation(validation, self.labels, self.logits)
+        history, logits = self.trainer(train).train(held_out, checkpoint)
+        if self.spec.marks:
             train, validation = with_spans(train), with_spans(validation)
             if not (train.empty or validation.empty):
                 self._add_highlighter(train, validation)
-        return history
+        return history, logits
 
     def trainer(self, train: pd.DataFrame) -> Trainer:
         """Return a trainer of the network, in place. A long paragraph gives its first window."""
