@@ -1,5 +1,7 @@
 """Held-out rows that training has in effect seen, and that flatter the scores."""
 
+import pandas as pd
+
 from pcl_detect.corpora.split import Parts
 
 
@@ -12,9 +14,9 @@ def leaks_of(parts: Parts) -> list[str]:
         ("dev", parts.dev, "validation"),
     ):
         seen = getattr(parts, seen_in)
-        copied = rows["text"].isin(seen["text"]) & rows["text"].ne("")
+        copied = _is_among(rows["text"], seen["text"]) & rows["text"].ne("")
         # A table without groups has its texts for them, and copies are already counted.
-        grouped = rows["group"].isin(seen["group"]) & ~copied
+        grouped = _is_among(rows["group"], seen["group"]) & ~copied
         for leaked, what in ((copied, "the same text as"), (grouped, "a group in common with")):
             if count := int(leaked.sum()):
                 found.append(
@@ -22,3 +24,8 @@ def leaks_of(parts: Parts) -> list[str]:
                     f"the {name} scores may be too high."
                 )
     return found
+
+
+def _is_among(values: "pd.Series[str]", seen: "pd.Series[str]") -> "pd.Series[bool]":
+    # For Arrow's strings, pandas converts each of `seen` on its own, which is ten times slower.
+    return values.astype(object).isin(seen.to_numpy(object))

@@ -12,8 +12,8 @@ from pcl_detect.evaluation.measures import Counts
 RESAMPLES = 2000
 DECIMALS = 4
 _RESAMPLES_AT_ONCE = 100
-# Drawing takes longer than most measures, so the draws are kept, up to 20 MB of them.
-_MOST_GROUPS_KEPT = 10_000
+# Drawing takes several times as long as most measures, so a set of draws is kept up to 200 MB.
+_MOST_GROUPS_KEPT = 100_000
 
 
 def resampled(measure: Callable[[Counts], Counts], groups: "pd.Series[str]") -> Counts:

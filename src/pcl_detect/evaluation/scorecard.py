@@ -131,11 +131,12 @@ class Scorecard:
         """Return `by_keyword`, with the interval of each F1, as a keyword has few positives."""
         section = next(iter(self.sections))
         name = "f1" if section == PCL else "macro_f1"
-        f1 = self.section_measures(section, [name])[name]
 
         def within(keyword: str) -> Measure:
-            only = self.rows["context"].eq(keyword).to_numpy()
-            return lambda counts: f1(counts * only)
+            own = np.flatnonzero(self.rows["context"].eq(keyword))
+            labels = self.sections[section]
+            f1 = bind_measure(name, self.rows.iloc[own], self.answers.iloc[own], labels)
+            return lambda counts: f1(counts.take(own, axis=-1))
 
         intervals = self.intervals({word: within(word) for word in keywords}) if keywords else {}
         return {
