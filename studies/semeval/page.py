@@ -55,14 +55,15 @@ def write_page_and_plots(settings: Settings) -> None:
 
 
 def findings_of(results: Results, settings: Settings) -> Findings:
-    paper_cells = _by_model_and_weighting(results.cells.query("recipe == 'paper'"))
+    paper_cells = results.cells.query("recipe == 'paper'")
     between_recipes = results.comparisons.query("new == 'paper' and measure == 'f1'")
     return {
         "corpus": settings.corpus,
         "answers": _answers(results.comparisons),
         "against_published": list(_against_published(results.cells.query("recipe == 'cpu'"))),
         "confirmed": list(_against_published(paper_cells)),
-        "paper_cells": paper_cells.to_dict("records"),
+        "weightings": WEIGHTINGS,
+        "paper_rows": list(_paper_rows(paper_cells)),
         "paper_cells_not_run": list(_paper_cells_not_run(paper_cells, settings)),
         "paper_tests": list(_paper_tests(results.comparisons)),
         "between_recipes": between_recipes[between_recipes["model"] != MEAN].to_dict("records"),
@@ -75,18 +76,22 @@ def findings_of(results: Results, settings: Settings) -> Findings:
     }
 
 
-def _by_model_and_weighting(cells: pd.DataFrame) -> pd.DataFrame:
-    """The result file has them in the order in which they ran."""
-    ordered = cells.assign(place=cells["weighting"].map(WEIGHTINGS.index))
-    return ordered.sort_values(["model", "task", "place"]).drop(columns="place")
+def _paper_rows(cells: pd.DataFrame) -> Iterator[Row]:
+    """Yield each row of the paper's Tables 2 and 3 that has run, with its cells by weighting."""
+    for (task, model), own in cells[cells["keyword"]].groupby(["task", "model"]):
+        yield {"task": task, "model": model, "cells": own.set_index("weighting").to_dict("index")}
+
+
+def _each_contrast_once(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """Keep the mean over the models, or the only model that has the contrast."""
+    return comparisons.sort_values("pairs", kind="stable").drop_duplicates(
+        ["recipe", "task", "new", "old", "measure"], keep="last"
+    )
 
 
 def _answers(comparisons: pd.DataFrame) -> dict[str, dict[str, str]]:
     """For each of the page's questions, a sentence for each subtask that can answer it."""
-    # Each contrast once: as the mean over the models, or for the only model that has it.
-    overall = comparisons.sort_values("pairs", kind="stable").drop_duplicates(
-        ["recipe", "task", "new", "old", "measure"], keep="last"
-    )
+    overall = _each_contrast_once(comparisons)
     questions = {
         "weighting": "old == 'none' and measure == 'f1'",
         "which_weighting": "old in ('ins', 'isns') and measure == 'f1'",
@@ -131,9 +136,9 @@ def _paper_cells_not_run(paper_cells: pd.DataFrame, settings: Settings) -> Itera
 
 
 def _paper_tests(comparisons: pd.DataFrame) -> Iterator[dict[str, Row]]:
-    """For each pair of `paper` cells, its comparisons by measure."""
-    tests = comparisons.query(f"recipe == 'paper' and new != 'paper' and model != '{MEAN}'")
-    for _, pair in tests.groupby(["task", "model", "new", "old"], sort=False):
+    """For each weighting of `paper` cells, its comparisons with none by measure."""
+    tests = _each_contrast_once(comparisons).query("recipe == 'paper' and old == 'none'")
+    for _, pair in tests.groupby(["task", "new"]):
         yield {str(name): dict(row) for name, row in pair.set_index("measure").iterrows()}
 
 

@@ -101,7 +101,7 @@ def test_one_cell_runs_alone_and_reaches_the_page(planned, finished, tmp_path, m
     assert "These cells were not run" in page_of(project)
     cell(params_of(project), "paper-bert-pcl-ens")
     assert "have not run: 3 of bert on PCL." in page_of(project)
-    assert "| bert, PCL, `ens` | 0." in page_of(project)
+    assert "| bert, PCL | | | | 0." in page_of(project)
     assert "come from the model-written sample" in page_of(project)
     alone = rows_in(project, "semeval")[["task", "recipe", "weighting", "f1", "average_precision"]]
     assert len(alone) == len(alone.merge(rows_in(finished, "semeval"))) == 2
