@@ -356,3 +356,22 @@ def test_batches_run_on_across_files(detector, capsys, monkeypatch):
     assert list(map(len, watch(detector).batches)) == [3, 3, 3, 1]
     places = [(each["file"], each["line"]) for each in report["findings"]]
     assert places == [(name, line) for name in names for line in (6, 8)]
+
+
+def test_a_reader_that_stops_early_gets_no_error_message(tmp_path):
+    (tmp_path / "a.md").write_text(DRAFT)
+    script = (
+        "from support.marking import *; from pcl_detect import Detector, cli;"
+        "Detector.load = lambda *_: marking_detector(); cli.main()"
+    )
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [sys.executable, "-c", script, "check", tmp_path / "a.md", "--no-cache"],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdout=writing,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (2, "")

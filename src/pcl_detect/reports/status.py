@@ -1,5 +1,6 @@
 """The exit status of `pcl check`, which is 0 only if all the prose was judged and has passed."""
 
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -29,10 +30,21 @@ class Strictness(Enum):
 
 
 @contextmanager
+def _quiet_if_unread() -> Iterator[None]:
+    """A reader that stops early, as `head` does, needs no message."""
+    try:
+        yield
+    except BrokenPipeError:
+        # Python would otherwise fail again as it flushes the rest on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(FAILED)
+
+
+@contextmanager
 def exit_as_failed_on_error() -> Iterator[None]:
     """Exit with status 2 on any error, since the usual 1 would pass for a finding."""
     try:
-        with exit_on_error():
+        with exit_on_error(), _quiet_if_unread():
             yield
     except SystemExit as end:
         if not isinstance(end.code, str):
