@@ -16,6 +16,7 @@ from support.tiny import tiny_phrases, tiny_recipe
 from pcl_detect.core.errors import PclError
 from pcl_detect.core.hashing import code_digest
 from pcl_detect.core.store import Store
+from pcl_detect.pipeline.inventory import items_in
 from pcl_detect.training import fit, states, transformer
 from pcl_detect.training.classical import ClassicalEstimator
 from pcl_detect.training.data import add_teacher_targets
@@ -78,6 +79,11 @@ def test_damaged_states_are_encoded_again(workshop, encoders, store, capsys):
     with train_runs({"heads": plan}, store) as runs:
         assert (runs["heads"].logits["dev"] == before).all()
     assert "f16 has changed" in capsys.readouterr().err
+
+
+def test_the_states_of_the_embeddings_are_listed_too(workshop, encoders, store):
+    workshop.run(*workshop.plan(tiny_phrases(encoders["bert"], epochs=1, exit_layers=[0])), store)
+    assert f"{encoders['bert']}, 0 layers" in [item.about for item in items_in(store, {})]
 
 
 def test_finished_weights_outlast_a_failure_in_scoring(

@@ -52,7 +52,8 @@ class Item:
             return f"damaged: {damage}"
         facts = made_of(self.folder)
         if encoder := facts.get("encoder"):
-            return f"{encoder['name']}, {facts.get('layers') or encoder['frozen_layers']} layers"
+            # The states of earlier releases have their depth in the encoder's keys.
+            return f"{encoder['name']}, {facts.get('layers', encoder.get('frozen_layers'))} layers"
         return str(facts.get("corpus", ""))
 
 
