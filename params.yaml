@@ -227,7 +227,7 @@ model:
     learning_rate: 0.001
     weight_decay: 0.05
 
-  # The most accurate: a committee of the next three entries.
+  # The most accurate: a committee of the next four entries.
   best:
     kind: committee
     hashed: true
@@ -235,6 +235,7 @@ model:
     - large_phrases
     - deep_mpnet
     - deep_large
+    - base_phrases
     category_members:
     - large_phrases
     categories_given_pcl: true
@@ -323,6 +324,32 @@ model:
     learning_rate: 4e-05
     head_learning_rate: 0.0003
     layer_decay: 0.95
+  # The recipe of `phrases`, on the folds of the other members.
+  base_phrases:
+    kind: phrases
+    hashed: true
+    encoder:
+      name: FacebookAI/roberta-base
+      revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+      frozen_layers: 10
+      keyword: true
+    folds:
+    - 1
+    - 2
+    lower_layers:
+    - 6
+    grade_targets:
+    - 0
+    - 0.25
+    - 0.7
+    - 0.9
+    - 1
+    negative_share: 0.3
+    dropout: 0.3
+    epochs: 8
+    batch_size: 32
+    learning_rate: 0.001
+    weight_decay: 0.05
 
   # Learns which categories a paragraph has, from the PCL paragraphs alone.
   deep_categories:
