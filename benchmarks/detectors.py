@@ -15,7 +15,7 @@ from pcl_detect.corpora.split import Parts
 from pcl_detect.detector.names import STARTER, locate
 from pcl_detect.evaluation.figures import figure
 from pcl_detect.evaluation.measures import average_precision
-from stages.common import CORPUS, METRICS, SPLIT
+from stages.common import CORPUS, METRICS, MODELS, SPLIT
 
 NAMES = ("svm", "fast", STARTER, "phrases", "roberta", "general", "best")
 HOURS_TO_TRAIN = ("general", "best")
@@ -24,7 +24,7 @@ PLOT = Path("docs/detectors.png")
 
 
 def measure() -> Results:
-    with stand_ins(HOURS_TO_TRAIN) as folders:
+    with stand_ins([name for name in HOURS_TO_TRAIN if not (MODELS / name).exists()]) as folders:
         folders[STARTER] = locate(STARTER)
         folders = {name: folders.get(name) or detector_folder(name) for name in NAMES}
         folders |= {f"{name}, int8": export_of(name) for name in EXPORTED}

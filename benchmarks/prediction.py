@@ -26,7 +26,7 @@ Work = Callable[[pd.DataFrame], object]
 
 ROWS, ROWS_PER_ROUND = 256, 64
 EXPORTED = ("roberta", "phrases", "fast")
-STREAMED_ROWS = (100_000, 1_000_000)
+STREAMED_ROWS = (25_000, 250_000)
 PCL_COMMAND = Path(sys.executable).with_name("pcl")
 
 

@@ -17,6 +17,9 @@ _BRIEFLY = {"epochs": 1, "also_train": [], "also_validate": [], "also_test": []}
 @contextmanager
 def stand_ins(names: Sequence[str]) -> Iterator[dict[str, Path]]:
     """The folders of these entries, trained for one epoch on a few rows."""
+    if not names:
+        yield {}
+        return
     params = load_params(PARAMS)
     recipes = {
         entry: params.model[entry].model_copy(update=_BRIEFLY)
