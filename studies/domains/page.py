@@ -86,7 +86,7 @@ def findings_of(results: Results) -> Findings:
     return {
         "corpus": results.corpus,
         "fine_tuned": _fine_tuned(results.corpus),
-        "in_domain": _against_published(results.in_domain),
+        "in_domain": _against_published(_balanced(_classical(results.in_domain))),
         "talkdown_is_partial": results.talkdown_is_partial,
         "talkdown_lacks_quotes": cells["quoted"].eq(False).any(),
         "transfer": _transfer(results),
@@ -132,16 +132,17 @@ def _mean(cells: pd.DataFrame, measure: str, train: str, test: str) -> float:
     return float(cells.loc[cells["train"].eq(train) & cells["test"].eq(test), measure].mean())
 
 
-def _fine_tuned(corpus: str) -> list[Row]:
-    if not result_file(FINE_TUNED).exists():
-        return []
-    return [dict(row) for _, row in recorded_rows(FINE_TUNED, corpus).iterrows()]
+def _fine_tuned(corpus: str) -> Row | None:
+    if not result_file(FINE_TUNED).exists() or (cells := recorded_rows(FINE_TUNED, corpus)).empty:
+        return None
+    return {"rows": [dict(row) for _, row in cells.iterrows()], **_against_published(cells)}
 
 
 def _against_published(cells: pd.DataFrame) -> Row:
-    """Return how many of the classical models' cells have the thesis's F1 inside their interval."""
-    cells = _balanced(_classical(cells)).dropna(subset=["published"])
-    inside = cells["published"].between(cells["f1_low"], cells["f1_high"])
+    """Return how many of the cells have the thesis's F1 inside their interval."""
+    cells = cells.dropna(subset=["published"])
+    # The thesis prints two places, so its 0.84 may be anything from 0.835.
+    inside = cells["published"].between(cells["f1_low"].round(2), cells["f1_high"].round(2))
     return {"cells": len(cells), "inside": int(inside.sum())}
 
 
