@@ -199,6 +199,20 @@ def test_left_over_results_never_count_as_not_rerun(history, capsys):
     assert "are left over" in capsys.readouterr().out
 
 
+def test_a_slow_entry_is_judged_against_its_kept_results(history, capsys):
+    good, bad = simulated(0, [3, 0.5])
+    history.set({"model.perceptron.hashed": True})
+    save(history, "perceptron", good)
+    history.commit()
+    assert pcl("compare", "HEAD", "--model", "perceptron", "--fail-if-worse") is None
+    history.set({"models": ["perceptron"], "model.perceptron.epochs": 1})
+    save(history, "perceptron", bad)
+    assert "worse for perceptron" in pcl("compare", "HEAD", "--fail-if-worse")
+    capsys.readouterr()
+    assert pcl("compare", "HEAD", "workspace", "--experiments", "--md") is None
+    assert "worse" in cells(capsys.readouterr().out, "workspace")[0]
+
+
 def test_a_releases_results_are_read_under_the_new_names(released, capsys):
     assert pcl("compare", "HEAD", "--model", "svm:naive_bayes", "--md") is None
     rows = {row[1]: row[2:4] for row in cells(capsys.readouterr().out, "svm:naive_bayes")}

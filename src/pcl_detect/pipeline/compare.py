@@ -98,7 +98,7 @@ def review_change(old: Revision, new: Revision, models: Sequence[str] = ()) -> R
         review.dropped.extend(model for model in old.models if model not in new.models)
     for model in chosen:
         try:
-            if not models and model not in old.models:
+            if not models and model not in old.kept_models:
                 raise NotComparableError(_advice_on_pairing(review, model, old.models))
             before, _, after = model.partition(":")
             sides = [load_results(old, before, [new]), load_results(new, after or before, [old])]
@@ -129,7 +129,8 @@ def rank_sweep(
     ]
     known = list(dict.fromkeys(model for revision in revisions for model in revision.models))
     groups = [model.split(":") for model in models or known]
-    if unknown := [name for group in groups for name in group if name not in known]:
+    kept = {model for revision in revisions for model in revision.kept_models}
+    if unknown := [name for group in groups for name in group if name not in kept]:
         raise PclError(f"No side trains {unknown[0]}. They train {', '.join(known)}.")
     comparable = [runs for group in groups if len(runs := _runs_of(group, revisions, notes)) > 1]
     if not comparable:
@@ -170,7 +171,7 @@ def _add_model(review: Review, model: str, sides: list[Results]) -> None:
     if doubt := old.doubt or new.doubt:
         review.unjudged[model] = doubt
     if old.model == new.model and _answer_alike(sides, shared):
-        if new.model not in new.revision.models:
+        if new.model not in new.revision.kept_models:
             raise NotComparableError(
                 f"It is not among the `models` of {review.new}, so its results there are left over."
             )
@@ -252,7 +253,7 @@ def _runs_of(names: list[str], revisions: Sequence[Revision], notes: list[str]) 
     runs: list[Results] = []
     not_rerun: dict[str, list[str]] = {}
     for revision, model in ((each, name) for each in revisions for name in names):
-        if model not in revision.models:
+        if model not in revision.kept_models:
             continue
         try:
             run = load_results(revision, model, revisions)

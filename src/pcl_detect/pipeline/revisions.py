@@ -69,6 +69,15 @@ class Revision:
         return list(map(str, listed)) if isinstance(listed, list) else self.models_with_results
 
     @cached_property
+    def kept_models(self) -> list[str]:
+        """The entries that it trains, and the slow ones whose results it keeps on purpose."""
+        entries = self.params.model if self.params else {}
+        slow = [
+            name for name in self.models_with_results if name in entries and entries[name].hashed
+        ]
+        return list(dict.fromkeys([*self.models, *slow]))
+
+    @cached_property
     def models_with_results(self) -> list[str]:
         folders = [f"{self.root}/{folder}" for folder in (SCORED, PREDICTIONS)]
         paths = (
