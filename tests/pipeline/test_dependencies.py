@@ -86,4 +86,5 @@ def test_the_documented_recipe_of_the_paper_is_the_studys(svm_project, monkeypat
     monkeypatch.chdir(ROOT)
     settings = load_settings(params)
     (cell,) = (c for c in cells_of(settings.study) if c.name == "paper-distilbert-pcl-ens")
-    assert documented.model_copy(update={"detector": False}) == spec_of(cell, settings)
+    without_detector = documented.model_copy(update={"detector": False, "marks": False})
+    assert without_detector == spec_of(cell, settings)
