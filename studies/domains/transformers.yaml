@@ -1,6 +1,6 @@
 # docs/domain-study.md describes every key. Encoders are the main params.yaml's.
 models: [distilbert, bert]
-recipe: full  # cpu (the cached trunk) or full (fine-tune every layer)
+recipe: cpu  # cpu (the cached trunk) or full (fine-tune every layer)
 bfloat16: true
 recipes:
   cpu:
